@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(Ballast VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(BUILD_TESTING "Build the tests and the benchmarks" ON)
+option(BALLAST_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
+
+# Designated initialisers leave members at their defaults on purpose, hence the last flag.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(BALLAST_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
+# Qt's `slots` and `emit` macros break LibTorch and TBB.
+add_compile_definitions(QT_NO_KEYWORDS)
+include_directories(${PROJECT_SOURCE_DIR})
+
+add_subdirectory(core)
+add_subdirectory(app)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+// The commands of ballast-cli. Each throws InputError for what the user can correct.
+namespace ballast::cli {
+
+struct RunArguments {
+  std::string project;
+  std::string out;
+  int threads = 0;
+  std::vector<std::string> overrides;
+  std::string shard;
+};
+void run(const RunArguments& arguments);
+
+struct RolloutArguments {
+  std::string task;
+  std::string preset = "thesis";
+  std::string engine = "ode";
+  std::string actions;
+  std::vector<std::string> parameters;
+  std::vector<std::string> overrides;
+  std::string state;
+  std::string policy;
+  std::string action;
+  std::optional<int> steps;
+  int seed = 1;
+};
+void rollout(const RolloutArguments& arguments);
+
+/// Serves the window over standard input and output, until the input closes.
+void serve();
+
+}  // namespace ballast::cli

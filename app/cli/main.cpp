@@ -1,0 +1,87 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "app/cli/commands.h"
+#include "core/base/error.h"
+#include "core/base/version.h"
+#include "core/project/reference.h"
+
+namespace ballast::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kBadInput = 2;
+
+void addRun(CLI::App& app) {
+  const auto arguments = std::make_shared<RunArguments>();
+  CLI::App* command = app.add_subcommand("run", "Train and evaluate a project's agents.");
+  command->add_option("project", arguments->project, "The project file.")->required();
+  command->add_option("--out", arguments->out, "The run folder. A second run does what is missing.")
+      ->required();
+  command->add_option("--threads", arguments->threads, "Default: one for each core.")
+      ->check(CLI::Range(1, 1024));
+  command
+      ->add_option("--set", arguments->overrides,
+                   "Change a setting, such as seeds=10 or agent.PPO.ppo.gamma=0.99.")
+      ->allow_extra_args(false);
+  command->add_option("--shard", arguments->shard, "Do only part I of N, written I/N.");
+  command->footer("`ballast-cli settings` lists every setting.");
+  command->callback([arguments] { run(*arguments); });
+}
+
+void addRollout(CLI::App& app) {
+  const auto arguments = std::make_shared<RolloutArguments>();
+  CLI::App* command = app.add_subcommand("rollout", "Print one episode as CSV.");
+  command->add_option("--task", arguments->task, "A task's name, or a mechanism file.")->required();
+  command->add_option("--preset", arguments->preset, "thesis or gymnasium.");
+  command->add_option("--engine", arguments->engine, "ode or bullet.");
+  command->add_option("--actions", arguments->actions, "discrete, continuous or position.");
+  command->add_option("--param", arguments->parameters, "A parameter, such as pole_mass=0.5.");
+  command->add_option("--set", arguments->overrides, "A task setting, such as gap.motor_lag=0.");
+  command->add_option("--state", arguments->state, "The first state, as a,b,...");
+  CLI::Option_group* actor = command->add_option_group("Who acts");
+  actor->add_option("--policy", arguments->policy, "A policy file from a run folder.");
+  actor->add_option("--action", arguments->action,
+                    "One action for every step: an index, or a,b,...");
+  actor->require_option(1);
+  command->add_option("--steps", arguments->steps, "At most this many. Default: the time limit.")
+      ->check(CLI::Range(0, 10'000'000));
+  command->add_option("--seed", arguments->seed, "Decides the first state and any pushes.")
+      ->check(CLI::Range(0, 2'000'000'000));
+  command->callback([arguments] { rollout(*arguments); });
+}
+
+int runCommandLine(int argc, char** argv) {
+  CLI::App app("Ballast: a workbench for robust reinforcement learning.", "ballast-cli");
+  app.set_version_flag("--version", version());
+  app.require_subcommand(1);
+  addRun(app);
+  addRollout(app);
+  app.add_subcommand("settings", "List every setting of project and mechanism files.")
+      ->callback([] { fmt::print("{}", settingsReference()); });
+  app.add_subcommand("worker")->group("")->callback(serve);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kBadInput;
+  }
+  if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "output");
+  return 0;
+}
+
+}  // namespace
+}  // namespace ballast::cli
+
+int main(int argc, char** argv) {
+  // Past a file size limit, let the write fail and say so, as on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return ballast::cli::runCommandLine(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "ballast-cli: %s\n", error.what());
+    const bool badInput = dynamic_cast<const ballast::InputError*>(&error) != nullptr;
+    return badInput ? ballast::cli::kBadInput : ballast::cli::kFailure;
+  }
+}

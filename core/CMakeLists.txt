@@ -1,0 +1,58 @@
+# One library for each layer. A layer links, and includes, only the layers below it.
+find_package(Boost 1.74 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(PkgConfig REQUIRED)
+# find_package(Bullet) would give the single-precision build.
+pkg_check_modules(BULLET REQUIRED IMPORTED_TARGET bullet-float64)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+function(ballast_layer name)
+  cmake_parse_arguments(ARG "" "" "EXCLUDE;PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${name}/*.cpp)
+  list(REMOVE_ITEM sources ${ARG_EXCLUDE} "")
+  add_library(ballast_${name} STATIC ${sources})
+  target_link_libraries(ballast_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()
+
+ballast_layer(base PUBLIC Boost::headers fmt::fmt tomlplusplus::tomlplusplus PRIVATE TBB::tbb)
+target_include_directories(ballast_base SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+set_source_files_properties(base/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS BALLAST_VERSION="${PROJECT_VERSION}")
+
+ballast_layer(nn PUBLIC ballast_base PRIVATE Eigen3::Eigen hwy::hwy)
+ballast_layer(physics EXCLUDE physics/ode_simulator.cpp
+  PUBLIC ballast_base PRIVATE PkgConfig::BULLET hwy::hwy)
+ballast_layer(tasks PUBLIC ballast_physics)
+ballast_layer(robust PUBLIC ballast_base)
+ballast_layer(rollout PUBLIC ballast_tasks ballast_robust ballast_nn)
+ballast_layer(learn PUBLIC ballast_rollout PRIVATE Eigen3::Eigen)
+ballast_layer(evaluate PUBLIC ballast_rollout)
+ballast_layer(project PUBLIC ballast_evaluate PRIVATE nlohmann_json::nlohmann_json)
+ballast_layer(jobs PUBLIC ballast_project ballast_learn)
+
+# Eigen fixes its vector width when it is compiled, so the ODE simulator is compiled once for each
+# width, and chosen at run time. Renaming Eigen's namespace keeps the linker from mixing the copies.
+function(ballast_ode_variant variant)
+  add_library(ballast_ode_${variant} OBJECT physics/ode_simulator.cpp)
+  target_compile_definitions(ballast_ode_${variant} PRIVATE
+    ODE_VARIANT=ode${variant} NEW_ODE_SIMULATOR=newOdeSimulator${variant} Eigen=Eigen${variant})
+  # Without contraction every lane rounds alike, wherever an episode sits in its batch.
+  target_compile_options(ballast_ode_${variant} PRIVATE -O2 -ffp-contract=off ${ARGN})
+  target_link_libraries(ballast_ode_${variant} PRIVATE Eigen3::Eigen hwy::hwy)
+  target_sources(ballast_physics PRIVATE $<TARGET_OBJECTS:ballast_ode_${variant}>)
+endfunction()
+
+ballast_ode_variant(Baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_compile_definitions(ballast_physics PRIVATE BALLAST_X86)
+  set(avx2 -mavx2 -mfma -mbmi -mbmi2 -mf16c -maes -mpclmul)
+  ballast_ode_variant(Avx2 ${avx2})
+  # GCC 12 warns about the deliberately undefined vectors in its own AVX-512 header.
+  ballast_ode_variant(Avx512 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw
+    -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+endif()

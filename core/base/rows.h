@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+namespace ballast {
+
+/// A batch: one row for each episode or sample, stored row after row.
+template <class T>
+class Rows {
+ public:
+  Rows() = default;
+  Rows(int count, int width) { resize(count, width); }
+
+  int count() const { return count_; }
+  int width() const { return width_; }
+  T* data() { return values_.data(); }
+  const T* data() const { return values_.data(); }
+
+  std::span<T> operator[](int row) { return {data() + offset(row), static_cast<size_t>(width_)}; }
+  std::span<const T> operator[](int row) const {
+    return {data() + offset(row), static_cast<size_t>(width_)};
+  }
+
+  /// Keeps the leading rows as long as the width stays the same.
+  void resize(int count, int width) {
+    count_ = count;
+    width_ = width;
+    values_.resize(offset(count));
+  }
+  void setRow(int row, std::span<const T> values) {
+    // Rows are a few numbers wide, where a loop beats a call to memmove.
+    T* target = data() + offset(row);
+    for (const T& value : values) *target++ = value;
+  }
+  /// Copies all of `other` to the rows from `first` on.
+  void setRows(int first, const Rows& other) {
+    std::ranges::copy(other.values_, data() + offset(first));
+  }
+
+  bool operator==(const Rows&) const = default;
+
+ private:
+  size_t offset(int row) const { return static_cast<size_t>(row) * width_; }
+
+  std::vector<T> values_;
+  int count_ = 0;
+  int width_ = 0;
+};
+
+}  // namespace ballast

@@ -1,0 +1,33 @@
+#include "core/jobs/cost.h"
+
+namespace ballast {
+namespace {
+
+constexpr double kForwardPass = 45;  // of a 64 by 64 network
+
+double stepCost(const Task& task, Engine engine) {
+  const Mechanism model = task.nominalModel(engine);
+  const double perJoint = engine == Engine::Ode ? 10 : 200;
+  return 20 + perJoint * model.jointCount() * model.substeps * (model.groundFriction ? 3 : 1);
+}
+
+}  // namespace
+
+double likelyCost(const Setup& setup, int sweep) {
+  const Task& task = *setup.task;
+  const Agent& agent = setup.agent;
+  if (sweep != Piece::kTraining) {
+    const Sweep& grid = setup.sweeps[sweep];
+    // Most episodes of a sweep end early somewhere on the grid, and random ones sooner.
+    const double steps = task.spec().maxSteps * (setup.hasTraining() ? 0.7 : 0.3);
+    return steps * grid.cells() * grid.episodes * (kForwardPass + stepCost(task, grid.engine));
+  }
+  if (agent.source != Agent::Source::Trained) return 0;
+  const bool branches = backupOf(agent.robustness.kind) != Backup::ObservedStep;
+  const int tries = 1 + (branches ? agent.robustness.models : 0);
+  const double learning = 5 * kForwardPass * agent.ppo.passes;
+  return 1.0 * agent.ppo.iterations * agent.ppo.steps *
+         (learning + tries * (kForwardPass + stepCost(task, task.settings().engine)));
+}
+
+}  // namespace ballast

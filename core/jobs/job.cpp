@@ -1,0 +1,152 @@
+#include "core/jobs/job.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <mutex>
+
+#include "core/base/parallel.h"
+#include "core/jobs/cost.h"
+#include "core/learn/ppo.h"
+#include "core/project/piece_file.h"
+
+namespace ballast {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+class Job {
+ public:
+  Job(Results& results, const PieceStore& store, const JobOptions& options)
+      : results_(results), store_(store), options_(options) {}
+
+  void run() {
+    const std::vector<std::vector<Piece>> chains = plan();
+    std::stop_source failure;
+    const std::stop_callback forward(options_.stop, [&] { failure.request_stop(); });
+    stop_ = failure.get_token();
+    std::exception_ptr firstError;
+    parallelFor(static_cast<int>(chains.size()), [&](int chain) {
+      try {
+        for (const Piece piece : chains[chain]) compute(piece);
+      } catch (...) {
+        // The first error stops the other threads, whose own Cancelled must not hide it.
+        const std::scoped_lock lock(mutex_);
+        if (!firstError) firstError = std::current_exception();
+        failure.request_stop();
+      }
+    });
+    if (firstError) std::rethrow_exception(firstError);
+  }
+
+ private:
+  /// The missing pieces in chains: one seed of one agent, with its training before its sweeps.
+  std::vector<std::vector<Piece>> plan() {
+    std::vector<Piece> wanted = results_.missing();
+    const Shard shard = options_.shard;
+    std::erase_if(wanted, [&](Piece piece) {
+      const int run = piece.setup * results_.project().seeds + piece.repeat;
+      return !options_.scope.covers(piece) || run % shard.count != shard.index % shard.count;
+    });
+    parallelFor(static_cast<int>(wanted.size()), [&](int i) {
+      throwIfStopped(options_.stop);
+      store_.load(results_, wanted[i]);
+    });
+    // Every agent's first seed comes first, so that all the charts have something early.
+    std::ranges::stable_sort(wanted, {}, &Piece::repeat);
+    std::vector<std::vector<Piece>> chains;
+    for (const Piece piece : wanted) {
+      if (results_.has(piece)) continue;
+      const bool continues = !chains.empty() && chains.back()[0].setup == piece.setup &&
+                             chains.back()[0].repeat == piece.repeat;
+      (continues ? chains.back() : chains.emplace_back()).push_back(piece);
+      totalCost_ += likelyCost(results_.setups()[piece.setup], piece.sweep);
+    }
+    start_ = Clock::now();
+    return chains;
+  }
+
+  void compute(Piece piece) {
+    throwIfStopped(stop_);
+    auto content = std::make_shared<const PieceContent>(
+        piece.isTraining() ? PieceContent(train(piece)) : PieceContent(sweep(piece)));
+    results_.set(piece, std::move(content));
+    store_.save(results_, piece);
+    const std::scoped_lock lock(mutex_);
+    if (options_.onPieceDone) options_.onPieceDone(piece);
+  }
+
+  Training train(Piece piece) {
+    const Setup& setup = results_.setups()[piece.setup];
+    const Agent& agent = setup.agent;
+    if (agent.source == Agent::Source::File) return imported(setup);
+    const double cost = likelyCost(setup, piece.sweep) / agent.ppo.iterations;
+    Clock::time_point lastSnapshot;
+    const auto onIteration = [&](const Training& training) {
+      report(piece, cost);
+      if (!options_.onSnapshot || Clock::now() - lastSnapshot < 100ms) return;
+      lastSnapshot = Clock::now();
+      const std::scoped_lock lock(mutex_);
+      options_.onSnapshot(piece, training);
+    };
+    return trainPpo(*setup.task, agent.ppo, agent.robustness,
+                    {results_.seedOf(piece.repeat), stop_, onIteration});
+  }
+
+  static Training imported(const Setup& setup) {
+    const auto& file = setup.agent.policyFile;
+    if (policyChecksum(file) != setup.agent.policyChecksum) {
+      throw InputError(file.string() + " has changed since the project was opened");
+    }
+    Training training = loadPolicy(file);
+    training.policy.checkFits(*setup.task);
+    training.curve.clear();
+    return training;
+  }
+
+  Scores sweep(Piece piece) {
+    const Setup& setup = results_.setups()[piece.setup];
+    const double cost = likelyCost(setup, piece.sweep);
+    return runSweep(
+        *setup.task, *results_.policy(piece.setup, piece.repeat), setup.sweeps[piece.sweep],
+        {results_.seedOf(piece.repeat), stop_, [&](double share) { report(piece, share * cost); }});
+  }
+
+  void report(Piece piece, double cost) {
+    const std::scoped_lock lock(mutex_);
+    doneCost_ += cost;
+    const Clock::time_point now = Clock::now();
+    if (!options_.onProgress || now - lastReport_ < 100ms) return;
+    lastReport_ = now;
+    const Setup& setup = results_.setups()[piece.setup];
+    Progress progress = {.share = std::min(1.0, doneCost_ / totalCost_)};
+    if (now - start_ > 500ms) {
+      const std::chrono::duration<double> elapsed = now - start_;
+      progress.secondsLeft = elapsed.count() * (1 - progress.share) / progress.share;
+    }
+    progress.activity =
+        fmt::format("{}, seed {}: {}", setup.agent.name, results_.seedOf(piece.repeat),
+                    piece.isTraining() ? "training" : "sweep " + setup.sweeps[piece.sweep].name);
+    options_.onProgress(progress);
+  }
+
+  Results& results_;
+  const PieceStore& store_;
+  const JobOptions& options_;
+  std::stop_token stop_;
+  double totalCost_ = 0;
+  Clock::time_point start_;
+
+  std::mutex mutex_;
+  double doneCost_ = 0;
+  Clock::time_point lastReport_;
+};
+
+}  // namespace
+
+void runJob(Results& results, const PieceStore& store, const JobOptions& options) {
+  Job(results, store, options).run();
+}
+
+}  // namespace ballast

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/rollout/training.h"
+
+// PPO's two losses. Their gradients are written out by hand, because autograd's overhead would be
+// most of the training time; the tests hold them against LibTorch's autograd.
+namespace ballast {
+
+/// Collected steps, one in each row.
+struct Samples {
+  Rows<float> observations;  ///< Scaled.
+  Rows<float> actions;
+  std::vector<float> logProbabilities;  ///< Under the policy that chose the action.
+  std::vector<float> advantages;
+  std::vector<float> valueTargets;
+
+  void resize(int count, int observationSize, int actionWidth);
+  /// Makes these the rows `chosen` of `all`.
+  void gather(const Samples& all, std::span<const int> chosen);
+};
+
+struct ActorGradient {
+  AlignedFloats network;
+  std::vector<float> logDeviation;
+  double divergence = 0;  ///< An estimate of KL(old policy || this one).
+};
+
+/// The gradient of the clipped objective (equation 4.2 of the thesis), as a loss:
+///
+///     -mean(min(ratio A, clip(ratio, 1 - e, 1 + e) A)) - entropy bonus * mean(entropy)
+///
+/// The actor outputs logits, or if `logDeviation` is not empty the mean of a Gaussian.
+void actorGradient(const Mlp& actor, std::span<const float> logDeviation, const Samples& samples,
+                   const PpoSettings& settings, ActorGradient& gradient);
+
+/// The gradient of mean((V - target)^2) / 2.
+void criticGradient(const Mlp& critic, const Samples& samples, AlignedFloats& gradient);
+
+/// Draws an action from the actor's output, and returns its log probability.
+float sampleAction(std::span<const float> output, std::span<const float> logDeviation,
+                   Random& random, std::span<float> action);
+
+}  // namespace ballast

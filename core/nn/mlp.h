@@ -1,0 +1,77 @@
+#pragma once
+
+#include <boost/align/aligned_allocator.hpp>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "core/base/random.h"
+#include "core/base/rows.h"
+
+namespace ballast {
+
+/// Floats that start on a cache line, as the vector kernel needs them.
+using AlignedFloats = std::vector<float, boost::alignment::aligned_allocator<float, 64>>;
+
+/// Where one layer's numbers lie in the flat parameter vector.
+///
+/// The kernel's vectors always run along a hidden layer, which is padded with zeros to whole
+/// cache lines. So a hidden layer is stored input by input, and the output layer output by output.
+struct Layer {
+  int inputs = 0;
+  int outputs = 0;
+  int inputStride = 0;
+  int outputStride = 0;
+  int weights = 0;
+  int biases = 0;
+
+  int weight(int input, int output) const {
+    return weights + input * inputStride + output * outputStride;
+  }
+  int bias(int output) const { return biases + output; }
+};
+
+/// A run of samples on its way through the network, small enough to stay in the cache.
+/// Both arrays hold `count` numbers for the first output, then for the second, and so on.
+struct Tile {
+  int first = 0;
+  int count = 0;
+  const float* outputs = nullptr;
+  float* outputGradient = nullptr;  ///< For the loss to fill in.
+};
+constexpr int kTileSamples = 96;
+
+/// A multi-layer perceptron with tanh hidden layers and a linear output layer.
+class Mlp {
+ public:
+  /// `sizes` runs from the inputs over at least one hidden layer to the outputs. Weights are zero.
+  explicit Mlp(std::vector<int> sizes);
+
+  /// Orthogonal weights and zero biases; `outputGain` scales the last layer.
+  void initialize(Random& random, float outputGain);
+  /// Multiplies every output by `factor`, by scaling the last layer.
+  void scaleOutputs(float factor);
+
+  /// A sample's outputs do not depend on the rest of the batch, to the last bit.
+  void forward(const Rows<float>& inputs, Rows<float>& outputs) const;
+
+  /// The gradient of a loss with respect to the parameters. Each tile goes forward, through
+  /// `loss` and backward before the next one starts.
+  void backward(const Rows<float>& inputs, const std::function<void(const Tile&)>& loss,
+                AlignedFloats& gradient) const;
+
+  const std::vector<int>& sizes() const { return sizes_; }
+  const std::vector<Layer>& layers() const { return layers_; }
+  std::span<float> parameters() { return parameters_; }
+  std::span<const float> parameters() const { return parameters_; }
+
+ private:
+  std::vector<int> sizes_;
+  std::vector<Layer> layers_;
+  AlignedFloats parameters_;
+};
+
+/// `width` rounded up to whole cache lines of floats.
+constexpr int padded(int width) { return (width + 15) / 16 * 16; }
+
+}  // namespace ballast

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/physics/simulator.h"
+
+// The simulators behind makeSimulator. The caller owns what they return.
+namespace ballast {
+
+Simulator* newBulletSimulator(const Mechanism& layout);
+
+// ode_simulator.cpp, compiled once for each width of vector.
+Simulator* newOdeSimulatorBaseline();
+Simulator* newOdeSimulatorAvx2();
+Simulator* newOdeSimulatorAvx512();
+
+}  // namespace ballast

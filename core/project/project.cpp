@@ -1,0 +1,152 @@
+#include "core/project/project.h"
+
+#include <fmt/format.h>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/base/toml_fields.h"
+#include "core/rollout/robust_rollout.h"
+
+namespace ballast {
+namespace {
+
+constexpr size_t kMostItems = 1000;
+constexpr size_t kLongestName = 200;
+
+/// Checks each item of a list of named things, under keys such as "agent[2]".
+template <class Item, class Check>
+void validateEach(const std::vector<Item>& items, const std::string& key, Check check) {
+  if (items.size() > kMostItems) {
+    throw SettingError(key, fmt::format("a project has at most {} of these", kMostItems));
+  }
+  std::set<std::string> names;
+  for (size_t i = 0; i < items.size(); ++i) {
+    underKey(fmt::format("{}[{}]", key, i), [&] {
+      const std::string& name = items[i].name;
+      if (trimmed(name).empty() || name.size() > kLongestName) {
+        throw SettingError("name", fmt::format("is needed, with at most {} letters", kLongestName));
+      }
+      if (!names.insert(name).second) {
+        throw SettingError("name", fmt::format("two {}s are named \"{}\"", key, name));
+      }
+      check(items[i]);
+    });
+  }
+}
+
+void validate(Agent agent, const Task& task) {
+  if (agent.source != Agent::Source::Trained) return;
+  underKey("ppo", [&] { validate(agent.ppo); });
+  validate(fields(agent));
+  resolve(agent.robustness.uncertainty, task);
+}
+
+void validate(const Transfer& transfer, const Project& project) {
+  std::vector<std::string> names;
+  for (const Sweep& sweep : project.sweeps) names.push_back(sweep.name);
+  if (project.findSweep(transfer.source) < 0) {
+    throw SettingError("source", unknownName("sweep", transfer.source, names));
+  }
+  if (project.findSweep(transfer.target) < 0) {
+    throw SettingError("target", unknownName("sweep", transfer.target, names));
+  }
+}
+
+/// A parameter's name in the new task, if it has a counterpart there.
+std::optional<std::string> counterpart(const std::string& name, const Task& from, const Task& to) {
+  if (name == "mass" || name == from.spec().massParameter) return to.spec().massParameter;
+  if (name == "length" || name == from.spec().lengthParameter) return to.spec().lengthParameter;
+  if (std::ranges::count(to.parameterNames(), name) > 0) return name;
+  return std::nullopt;
+}
+
+template <class Check>
+bool passes(Check check) {
+  try {
+    check();
+    return true;
+  } catch (const SettingError&) {
+    return false;
+  }
+}
+
+void moveAgent(Agent& agent, const Task& from, const Task& to) {
+  PpoSettings oldDefaults = PpoSettings::forTask(from);
+  std::string chosen;
+  Fields defaults = fields(oldDefaults);
+  std::erase_if(defaults, [&](const Field& f) { return agent.givenPpoKeys.contains(f.key); });
+  for (const std::string& line : assignments(fields(agent.ppo), defaults)) chosen += line + "\n";
+  agent.ppo = PpoSettings::forTask(to);
+  readFields(parseToml(chosen, "PPO's settings"), fields(agent.ppo));
+
+  Uncertainty moved;
+  for (const auto& entry : agent.robustness.uncertainty) {
+    const bool stays = from.settings().name == to.settings().name;
+    const auto name = counterpart(entry.first, from, to);
+    const Distribution& distribution = entry.second;
+    // Kilograms of one task mean nothing in another; a relative spread does.
+    const bool inUnits = distribution.kind == Distribution::Kind::Values || distribution.absolute;
+    if (!name || (inUnits && !stays)) continue;
+    if (passes([&] { resolve({{*name, distribution}}, to); })) moved[*name] = distribution;
+  }
+  agent.robustness.uncertainty = moved;
+}
+
+}  // namespace
+
+Fields fields(Agent& agent) {
+  Fields all = {{"name", "Name", &agent.name, {}, "", "How charts and tables refer to it."}};
+  if (agent.source != Agent::Source::Trained) return all;
+  all.push_back({"learner", "Learner", choice(agent.learner), {}, "", "The learning algorithm."});
+  for (Field& field : fields(agent.robustness, agent.ppo.defaultPessimism(agent.robustness.kind))) {
+    all.push_back(std::move(field));
+  }
+  return all;
+}
+
+Fields fields(Transfer& transfer) {
+  return {{"source", "From", &transfer.source, {}, "", "The sweep that gives the score before."},
+          {"target", "To", &transfer.target, {}, "", "The sweep that gives the score after."}};
+}
+
+Fields fields(Project& project) {
+  return {
+      {"title", "Title", &project.title, {}, "", "Shown in the window and in reports."},
+      {"seed", "First seed", &project.seed, {0, 2e9}, "", "The others count up from it."},
+      {"seeds", "Seeds", &project.seeds, {1, 10000}, "", "Independent trainings of each agent."}};
+}
+
+int Project::findSweep(std::string_view name) const {
+  const auto found = std::ranges::find(sweeps, name, &Sweep::name);
+  return found == sweeps.end() ? -1 : static_cast<int>(found - sweeps.begin());
+}
+
+void validate(const Project& project) {
+  Project head = {.seed = project.seed, .seeds = project.seeds};
+  validate(fields(head));
+  const Task task = underKey("task", [&] { return Task(project.task); });
+  validateEach(project.agents, "agent", [&](const Agent& agent) { validate(agent, task); });
+  validateEach(project.sweeps, "sweep", [&](const Sweep& sweep) { validate(sweep, task); });
+  for (size_t i = 0; i < project.transfers.size(); ++i) {
+    underKey(fmt::format("transfer[{}]", i), [&] { validate(project.transfers[i], project); });
+  }
+}
+
+Project withTask(Project project, const TaskSettings& task) {
+  const Task from(project.task);
+  const Task to = underKey("task", [&] { return Task(task); });
+  project.task = task;
+  if (task.mechanism.empty()) project.mechanismFile.clear();
+  for (Agent& agent : project.agents) moveAgent(agent, from, to);
+  for (Sweep& sweep : project.sweeps) {
+    const Sweep usual = systemSweep(from, sweep.name);
+    if ((sweep.x == usual.x && sweep.y == usual.y) || !passes([&] { validate(sweep, to); })) {
+      const Sweep replacement = systemSweep(to, sweep.name);
+      sweep.x = replacement.x;
+      sweep.y = replacement.y;
+    }
+  }
+  return project;
+}
+
+}  // namespace ballast

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/project/project.h"
+
+namespace ballast {
+
+constexpr int kProjectFormat = 1;
+
+struct ProjectSource {
+  std::string name = "the project";         ///< For messages.
+  std::filesystem::path folder = {};        ///< That the project's file names are relative to.
+  std::vector<std::string> overrides = {};  ///< Each "key=value", as `--set` takes them.
+};
+
+/// Reads and checks a project. Throws InputError that names the key and the line.
+Project parseProject(std::string_view text, const ProjectSource& source = {});
+Project loadProject(const std::filesystem::path& file,
+                    const std::vector<std::string>& overrides = {});
+
+/// The project as a person would write it: without defaults, and with file names relative to
+/// `folder`.
+std::string projectText(Project project, const std::filesystem::path& folder);
+void saveProject(const Project& project, const std::filesystem::path& file);
+
+/// The project with every setting spelt out and the mechanism inside. It means the same in any
+/// folder, and under later defaults.
+std::string resolvedText(Project project);
+
+// Each setting that has an effect, as text. Equal texts give equal results.
+std::string effectiveText(TaskSettings task, Engine engine);
+std::string effectiveText(Agent agent);
+std::string effectiveText(Sweep sweep);
+
+}  // namespace ballast

@@ -1,0 +1,193 @@
+#include <fmt/format.h>
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/base/toml_fields.h"
+#include "core/project/overrides.h"
+#include "core/project/piece_file.h"
+#include "core/project/project_file.h"
+#include "core/project/setups.h"
+#include "core/tasks/catalog.h"
+#include "core/tasks/mechanism_file.h"
+
+namespace ballast {
+namespace {
+
+namespace fs = std::filesystem;
+constexpr size_t kLargestProject = 16 * kMegabyte;
+constexpr Range kAnyNumber = {-1e300, 1e300};  // `validate` knows the real range
+
+std::string readText(const toml::table& table, const std::string& key) {
+  std::string text;
+  readField(table, {key, "", &text});
+  return text;
+}
+
+/// Runs `body`, and blames any error in the file that it reads on `key`.
+template <class Body>
+void blaming(const std::string& key, Body body) {
+  try {
+    body();
+  } catch (const InputError& error) {
+    throw SettingError(key, error.what());
+  }
+}
+
+fs::path readPath(const toml::table& table, const std::string& key, const fs::path& folder) {
+  std::string name = readText(table, key);
+  std::ranges::replace(name, '\\', '/');  // as typed on Windows
+  return fs::absolute(folder / name).lexically_normal();
+}
+
+void readTask(const toml::table& table, const fs::path& folder, Project& project) {
+  const bool hasMechanism = table.contains("mechanism") || table.contains("mechanism_text");
+  TaskSettings& task = project.task;
+  // Unknown keys come first: a misspelt `name` is better told as that than as a missing one.
+  const std::vector<std::string> otherKeys = {"name",       "mechanism", "mechanism_text",
+                                              "parameters", "pid",       "gap"};
+  readFields(table, fields(task), otherKeys);
+  if (!table.contains("name") && !hasMechanism) throw SettingError("name", "is missing");
+  task = defaultTaskSettings(table.contains("name") ? readText(table, "name") : kCustomTask,
+                             task.preset);
+  readFields(table, fields(task), otherKeys);
+
+  task.mechanism = readText(table, "mechanism_text");
+  if (table.contains("mechanism")) {
+    project.mechanismFile = readPath(table, "mechanism", folder);
+    blaming("mechanism", [&] { task.mechanism = readFile(project.mechanismFile, kMegabyte); });
+    readMechanism(task.mechanism, project.mechanismFile.string());
+  }
+  readTable(table, "pid", [&](const toml::table& pid) { readFields(pid, fields(task.pid)); });
+  readTable(table, "gap", [&](const toml::table& gap) { readFields(gap, fields(task.gap)); });
+  readTable(table, "parameters", [&](const toml::table& values) {
+    for (const auto& entry : values) {
+      const std::string name(entry.first.str());
+      readField(values, {name, "", &task.parameters[name], kAnyNumber});
+    }
+  });
+}
+
+Distribution readDistribution(const toml::table& table) {
+  Distribution distribution = {.absolute = table.contains("low") || table.contains("high")};
+  if (table.contains("values")) distribution.kind = Distribution::Kind::Values;
+  readFields(table, fields(distribution));
+  const std::string kind = optionOf(distribution.kind).name;
+  for (const Field& field : fields(distribution)) {
+    if (table.contains(field.key) && !field.applies) {
+      throw SettingError(field.key,
+                         field.key == "spread" && distribution.hasEnds()
+                             ? "give either a spread, or low and high"
+                             : fmt::format("a {} distribution has no such setting", kind));
+    }
+    if (field.applies && !table.contains(field.key) &&
+        (field.key == "low" || field.key == "high")) {
+      throw SettingError(field.key, "is missing; give both low and high");
+    }
+  }
+  return distribution;
+}
+
+void readPolicyFile(const toml::table& table, const Task& task, const fs::path& folder,
+                    Agent& agent) {
+  agent.policyFile = readPath(table, "policy", folder);
+  // A run folder holds its own copy of the policy, and must open without the original.
+  agent.policyChecksum = readText(table, "policy_checksum");
+  if (!agent.policyChecksum.empty()) return;
+  blaming("policy", [&] {
+    loadPolicy(agent.policyFile).policy.checkFits(task);
+    agent.policyChecksum = policyChecksum(agent.policyFile);
+  });
+}
+
+Agent readAgent(const toml::table& table, const Task& task, const fs::path& folder) {
+  Agent agent = {.ppo = PpoSettings::forTask(task)};
+  if (table.contains("baseline")) {
+    agent.source = Agent::Source::Random;
+    readFields(table, fields(agent), {"baseline"});
+    int only = 0;
+    readField(table, {"baseline", "", Choice(only, {{"random", "Random"}})});
+    return agent;
+  }
+  if (table.contains("policy")) {
+    agent.source = Agent::Source::File;
+    readFields(table, fields(agent), {"policy", "policy_checksum"});
+    readPolicyFile(table, task, folder, agent);
+    return agent;
+  }
+  readFields(table, fields(agent), {"ppo", "uncertainty", "baseline", "policy"});
+  readTable(table, "ppo", [&](const toml::table& ppo) {
+    readFields(ppo, fields(agent.ppo));
+    for (const auto& entry : ppo) agent.givenPpoKeys.emplace(entry.first.str());
+  });
+  readTable(table, "uncertainty", [&](const toml::table& all) {
+    for (const auto& entry : all) {
+      const std::string name(entry.first.str());
+      readTable(all, name, [&](const toml::table& one) {
+        agent.robustness.uncertainty[name] = readDistribution(one);
+      });
+    }
+  });
+  return agent;
+}
+
+Axis readAxis(const toml::table& table, const Task& task) {
+  Axis axis = {.relative = table.contains("factors")};
+  readFields(table, {{"over", "", &axis.over},
+                     {"values", "", &axis.points, kAnyNumber},
+                     {"factors", "", &axis.points, kAnyNumber}});
+  if (!table.contains("over")) throw SettingError("over", "is missing");
+  if (table.contains("values") && axis.relative) {
+    throw SettingError("factors", "give either values or factors");
+  }
+  if (table.contains("values") || axis.relative) return axis;
+  return underKey("over", [&] { return thesisAxis(task, quantityOf(axis, task).name); });
+}
+
+Sweep readSweep(const toml::table& table, const Task& task, size_t number) {
+  Sweep sweep = systemSweep(task, number == 1 ? "system" : fmt::format("sweep {}", number));
+  readFields(table, fields(sweep), {"x", "y"});
+  if (table.contains("x")) sweep.y.reset();
+  readTable(table, "x", [&](const toml::table& axis) { sweep.x = readAxis(axis, task); });
+  readTable(table, "y", [&](const toml::table& axis) { sweep.y = readAxis(axis, task); });
+  return sweep;
+}
+
+Project readProject(const toml::table& root, const fs::path& folder) {
+  checkFormat(root, kProjectFormat);
+  Project project;
+  readFields(root, fields(project), {"format", "written_by", "task", "agent", "sweep", "transfer"});
+  if (!root.contains("task")) throw SettingError("task", "is missing; add [task] with its name");
+  readTable(root, "task", [&](const toml::table& task) { readTask(task, folder, project); });
+  const Task task = underKey("task", [&] { return Task(project.task); });
+  readTables(root, "agent", [&](const toml::table& agent) {
+    project.agents.push_back(readAgent(agent, task, folder));
+  });
+  readTables(root, "sweep", [&](const toml::table& sweep) {
+    project.sweeps.push_back(readSweep(sweep, task, project.sweeps.size() + 1));
+  });
+  readTables(root, "transfer", [&](const toml::table& transfer) {
+    readFields(transfer, fields(project.transfers.emplace_back()));
+  });
+  return project;
+}
+
+}  // namespace
+
+Project parseProject(std::string_view text, const ProjectSource& source) {
+  toml::table root = parseToml(text, source.name);
+  for (const std::string& assignment : source.overrides) applyOverride(root, assignment);
+  try {
+    Project project = readProject(root, source.folder);
+    setupsOf(project);  // checks everything, the limits on the whole job too
+    return project;
+  } catch (const SettingError& error) {
+    throw located(error, root, source.name);
+  }
+}
+
+Project loadProject(const fs::path& file, const std::vector<std::string>& overrides) {
+  return parseProject(readFile(file, kLargestProject),
+                      {file.string(), fs::absolute(file).parent_path(), overrides});
+}
+
+}  // namespace ballast

@@ -1,0 +1,168 @@
+#include <fmt/format.h>
+
+#include "core/base/files.h"
+#include "core/base/toml_fields.h"
+#include "core/base/version.h"
+#include "core/project/project_file.h"
+#include "core/tasks/catalog.h"
+
+namespace ballast {
+namespace {
+
+namespace fs = std::filesystem;
+using Lines = std::vector<std::string>;
+
+void append(Lines& lines, const Lines& more) {
+  lines.insert(lines.end(), more.begin(), more.end());
+}
+
+void appendTable(Lines& lines, const std::string& key, const Lines& entries) {
+  if (!entries.empty())
+    lines.push_back(fmt::format("{} = {{ {} }}", key, fmt::join(entries, ", ")));
+}
+
+std::string joined(const Lines& lines) { return fmt::format("{}\n", fmt::join(lines, "\n")); }
+
+/// Settings without effect today are kept in files, so that switching back restores them.
+Fields withInactive(Fields all) {
+  for (Field& field : all) field.applies = true;
+  return all;
+}
+
+void appendAxis(Lines& lines, const std::string& key, const Axis& axis) {
+  appendTable(lines, key,
+              {"over = " + quotedText(axis.over),
+               fmt::format("{} = [{}]", axis.relative ? "factors" : "values",
+                           fmt::join(axis.points, ", "))});
+}
+
+void appendUncertainty(Lines& lines, Uncertainty& uncertainty) {
+  for (auto& [name, distribution] : uncertainty) {
+    appendTable(lines, "uncertainty." + name, assignments(fields(distribution)));
+  }
+}
+
+Lines parameterLines(const TaskSettings& task) {
+  Lines lines;
+  for (const auto& [name, value] : task.parameters)
+    lines.push_back(fmt::format("{} = {}", name, value));
+  return lines;
+}
+
+class Writer {
+ public:
+  /// Without a folder, it writes the resolved form.
+  Writer(Project& project, std::optional<fs::path> folder)
+      : project_(project), task_(project.task), folder_(std::move(folder)) {}
+
+  std::string text() {
+    lines_ = {fmt::format("format = {}", kProjectFormat)};
+    if (!folder_) lines_.push_back("written_by = " + quotedText(version()));
+    append(lines_, assignments(fields(project_)));
+    writeTask(project_.task);
+    for (Agent& agent : project_.agents) writeAgent(agent);
+    for (Sweep& sweep : project_.sweeps) writeSweep(sweep);
+    for (Transfer& transfer : project_.transfers) {
+      lines_.emplace_back("\n[[transfer]]");
+      append(lines_, assignments(fields(transfer)));
+    }
+    return joined(lines_);
+  }
+
+ private:
+  Lines differing(const Fields& own, const Fields& defaults) const {
+    return assignments(withInactive(own), folder_ ? defaults : Fields{});
+  }
+
+  std::string fileName(const fs::path& file) const {
+    return quotedText((folder_ ? fs::proximate(file, *folder_) : file).generic_string());
+  }
+
+  void writeTask(TaskSettings& task) {
+    append(lines_, {"\n[task]", "name = " + quotedText(task.name)});
+    if (folder_ && !project_.mechanismFile.empty()) {
+      lines_.push_back("mechanism = " + fileName(project_.mechanismFile));
+    } else if (!task.mechanism.empty()) {
+      lines_.push_back("mechanism_text = " + quotedText(task.mechanism));
+    }
+    TaskSettings defaults = defaultTaskSettings(task.name, task.preset);
+    defaults.preset = Preset::Thesis;
+    append(lines_, differing(fields(task), fields(defaults)));
+    appendTable(lines_, "parameters", parameterLines(task));
+    appendTable(lines_, "pid", differing(fields(task.pid), fields(defaults.pid)));
+    appendTable(lines_, "gap", differing(fields(task.gap), fields(defaults.gap)));
+  }
+
+  void writeAgent(Agent& agent) {
+    lines_.emplace_back("\n[[agent]]");
+    Agent defaults = {.ppo = PpoSettings::forTask(task_)};
+    append(lines_, differing(fields(agent), fields(defaults)));
+    if (agent.source == Agent::Source::Random) {
+      lines_.emplace_back("baseline = \"random\"");
+    } else if (agent.source == Agent::Source::File) {
+      lines_.push_back("policy = " + fileName(agent.policyFile));
+      if (!folder_) lines_.push_back("policy_checksum = " + quotedText(agent.policyChecksum));
+    } else {
+      Fields unchosen = fields(defaults.ppo);
+      std::erase_if(unchosen, [&](const Field& f) { return agent.givenPpoKeys.contains(f.key); });
+      appendTable(lines_, "ppo", differing(fields(agent.ppo), unchosen));
+      appendUncertainty(lines_, agent.robustness.uncertainty);
+    }
+  }
+
+  void writeSweep(Sweep& sweep) {
+    lines_.emplace_back("\n[[sweep]]");
+    append(lines_, assignments(fields(sweep)));
+    appendAxis(lines_, "x", sweep.x);
+    if (sweep.y) appendAxis(lines_, "y", *sweep.y);
+  }
+
+  Project& project_;
+  Task task_;
+  std::optional<fs::path> folder_;
+  Lines lines_;
+};
+
+}  // namespace
+
+std::string projectText(Project project, const fs::path& folder) {
+  return Writer(project, folder).text();
+}
+
+void saveProject(const Project& project, const fs::path& file) {
+  writeFile(file, projectText(project, fs::absolute(file).parent_path()));
+}
+
+std::string resolvedText(Project project) { return Writer(project, std::nullopt).text(); }
+
+std::string effectiveText(TaskSettings task, Engine engine) {
+  task.engine = engine;
+  Lines lines = {task.name, task.mechanism};
+  append(lines, assignments(fields(task)));
+  append(lines, parameterLines(task));
+  if (task.actions == Actions::Position) append(lines, assignments(fields(task.pid)));
+  if (engine == Engine::Bullet) append(lines, assignments(fields(task.gap)));
+  return joined(lines);
+}
+
+std::string effectiveText(Agent agent) {
+  if (agent.source == Agent::Source::Random) return "random";
+  if (agent.source == Agent::Source::File) return agent.policyChecksum;
+  agent.name.clear();
+  Lines lines = assignments(fields(agent));
+  append(lines, assignments(fields(agent.ppo)));
+  if (agent.robustness.kind != Robustness::Nominal) {
+    appendUncertainty(lines, agent.robustness.uncertainty);
+  }
+  return joined(lines);
+}
+
+std::string effectiveText(Sweep sweep) {
+  sweep.name.clear();
+  Lines lines = assignments(fields(sweep));
+  appendAxis(lines, "x", sweep.x);
+  if (sweep.y) appendAxis(lines, "y", *sweep.y);
+  return joined(lines);
+}
+
+}  // namespace ballast

@@ -1,0 +1,89 @@
+#include "core/project/results.h"
+
+#include <unordered_map>
+
+namespace ballast {
+
+Results::Results(Project project) {
+  std::vector<Setup> setups = setupsOf(project);
+  plan_ = std::make_shared<const Plan>(Plan{std::move(project), std::move(setups)});
+  slots_.resize(slotOf({.setup = static_cast<int>(plan_->setups.size())}));
+}
+
+size_t Results::slotOf(Piece piece) const {
+  const size_t run = static_cast<size_t>(piece.setup) * project().seeds + piece.repeat;
+  return run * (project().sweeps.size() + 1) + (piece.sweep - Piece::kTraining);
+}
+
+std::vector<Piece> Results::pieces() const {
+  std::vector<Piece> all;
+  for (int setup = 0; setup < std::ssize(setups()); ++setup) {
+    const int first = setups()[setup].hasTraining() ? Piece::kTraining : 0;
+    for (int repeat = 0; repeat < project().seeds; ++repeat) {
+      for (int sweep = first; sweep < std::ssize(project().sweeps); ++sweep) {
+        all.push_back({setup, repeat, sweep});
+      }
+    }
+  }
+  return all;
+}
+
+std::vector<Piece> Results::missing() const {
+  std::vector<Piece> all = pieces();
+  std::erase_if(all, [&](Piece piece) { return has(piece); });
+  return all;
+}
+
+uint64_t Results::keyOf(Piece piece) const {
+  const Setup& setup = setups()[piece.setup];
+  return (piece.isTraining() ? setup.policyKey : setup.sweepKeys[piece.sweep]) +
+         seedOf(piece.repeat);
+}
+
+void Results::set(Piece piece, std::shared_ptr<const PieceContent> content) {
+  slots_[slotOf(piece)] = std::move(content);
+}
+
+void Results::adopt(const Results& other) {
+  std::unordered_map<uint64_t, Piece> offered;
+  for (const Piece piece : other.pieces()) {
+    if (other.has(piece)) offered.emplace(other.keyOf(piece), piece);
+  }
+  for (const Piece piece : missing()) {
+    const auto found = offered.find(keyOf(piece));
+    if (found != offered.end()) set(piece, other.content(found->second));
+  }
+}
+
+const Training* Results::training(int setup, int repeat) const {
+  return std::get_if<Training>(content({setup, repeat}).get());
+}
+
+const Scores* Results::scores(int setup, int repeat, int sweep) const {
+  return std::get_if<Scores>(content({setup, repeat, sweep}).get());
+}
+
+std::shared_ptr<const Policy> Results::policy(int setup, int repeat) const {
+  if (!setups()[setup].hasTraining()) {
+    return std::make_shared<RandomPolicy>(setups()[setup].task->actionSpace());
+  }
+  const Training* trained = training(setup, repeat);
+  if (trained == nullptr) return nullptr;
+  return {content({setup, repeat}), &trained->policy};
+}
+
+std::vector<double> Results::gridMeans(int setup, int sweep) const {
+  std::vector<double> means;
+  for (int repeat = 0; repeat < project().seeds; ++repeat) {
+    if (const Scores* cells = scores(setup, repeat, sweep)) means.push_back(gridMean(*cells));
+  }
+  return means;
+}
+
+std::optional<Estimate> Results::estimate(int setup, int sweep) const {
+  const std::vector<double> means = gridMeans(setup, sweep);
+  if (means.empty()) return std::nullopt;
+  return estimateOf(means);
+}
+
+}  // namespace ballast

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <variant>
+
+#include "core/evaluate/statistics.h"
+#include "core/project/setups.h"
+
+namespace ballast {
+
+/// The smallest unit of finished work: one training, or one sweep of one trained policy.
+struct Piece {
+  static constexpr int kTraining = -1;
+
+  int setup = 0;
+  int repeat = 0;  ///< Which of the project's seeds, from 0.
+  int sweep = kTraining;
+
+  bool isTraining() const { return sweep == kTraining; }
+};
+
+using PieceContent = std::variant<Training, Scores>;
+
+/// A project and whatever has been computed for it. Copies share the content, so they are cheap.
+/// Threads may set different pieces at once.
+class Results {
+ public:
+  /// Starts empty. Throws SettingError if the project is invalid.
+  explicit Results(Project project);
+
+  const Project& project() const { return plan_->project; }
+  const std::vector<Setup>& setups() const { return plan_->setups; }
+  uint32_t seedOf(int repeat) const { return project().seed + repeat; }
+
+  /// Every piece that the project asks for.
+  std::vector<Piece> pieces() const;
+  std::vector<Piece> missing() const;
+  /// Pieces with the same key have the same content, in whichever project.
+  uint64_t keyOf(Piece piece) const;
+
+  const std::shared_ptr<const PieceContent>& content(Piece piece) const {
+    return slots_[slotOf(piece)];
+  }
+  bool has(Piece piece) const { return content(piece) != nullptr; }
+  void set(Piece piece, std::shared_ptr<const PieceContent> content);
+  /// Takes over the pieces of `other` that are still valid for this project.
+  void adopt(const Results& other);
+
+  /// Each is null while it is missing.
+  const Training* training(int setup, int repeat) const;
+  const Scores* scores(int setup, int repeat, int sweep) const;
+  std::shared_ptr<const Policy> policy(int setup, int repeat) const;
+
+  /// The sweep's mean over its cells, for each seed that has finished it.
+  std::vector<double> gridMeans(int setup, int sweep) const;
+  std::optional<Estimate> estimate(int setup, int sweep) const;
+
+ private:
+  struct Plan {
+    Project project;
+    std::vector<Setup> setups;
+  };
+  size_t slotOf(Piece piece) const;
+
+  std::shared_ptr<const Plan> plan_;
+  std::vector<std::shared_ptr<const PieceContent>> slots_;
+};
+
+}  // namespace ballast

@@ -1,0 +1,76 @@
+#include "core/project/run_folder.h"
+
+#include <fmt/format.h>
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/project/project_file.h"
+#include "core/project/tables.h"
+
+namespace ballast {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Not "project.toml", which a user may well have in the folder that they run into.
+constexpr const char* kProjectFile = "run.toml";
+
+/// The project without what cannot change its results.
+std::string identityOf(Project project) {
+  project.title.clear();
+  for (Agent& agent : project.agents) agent.policyFile.clear();
+  return resolvedText(std::move(project));
+}
+
+}  // namespace
+
+PieceStore claimRunFolder(const fs::path& folder, const Project& project) {
+  if (fs::exists(folder) && !fs::is_directory(folder)) {
+    throw InputError(folder.string() + " is a file, not a folder");
+  }
+  fs::create_directories(folder);
+  const fs::path file = folder / kProjectFile;
+  std::vector<std::string> ours = {"policies", "sweeps"};
+  for (const ResultTable& table : resultTables()) ours.push_back(table.name + ".csv");
+  for (const std::string& name : ours) {
+    // In this order, because a shard that starts at the same moment writes the project first.
+    if (fs::exists(folder / name) && !fs::exists(file)) {
+      throw InputError(fmt::format("{} already has {} but is no run folder; choose another folder",
+                                   folder.string(), name));
+    }
+  }
+  const bool created = !fs::exists(file) && createFile(file, resolvedText(project));
+  if (!created && identityOf(loadProject(file)) != identityOf(project)) {
+    throw InputError(
+        fmt::format("{} holds the results of a different project (see its {}); choose "
+                    "another folder",
+                    folder.string(), kProjectFile));
+  }
+  return {PieceStore::Kind::RunFolder, folder};
+}
+
+Results openRunFolder(const fs::path& folder) {
+  if (!fs::exists(folder / kProjectFile)) {
+    throw InputError(
+        fmt::format("{} is no run folder: it has no {}", folder.string(), kProjectFile));
+  }
+  Results results(loadProject(folder / kProjectFile));
+  PieceStore(PieceStore::Kind::RunFolder, folder).loadMissing(results);
+  return results;
+}
+
+void writeTables(const Results& results, const fs::path& folder) {
+  for (const ResultTable& table : resultTables()) {
+    // Row by row: as a Table, a large study's cells would take ten times the memory.
+    std::string csv;
+    table.write(results, [&](const std::vector<Entry>& row) { appendCsvRow(csv, row); });
+    writeFile(folder / (table.name + ".csv"), csv);
+  }
+}
+
+void exportRunFolder(const Results& results, const fs::path& folder) {
+  claimRunFolder(folder, results.project()).saveAll(results);
+  writeTables(results, folder);
+}
+
+}  // namespace ballast

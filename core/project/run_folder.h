@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/project/piece_store.h"
+
+namespace ballast {
+
+/// Makes `folder` the run folder of `project`, or checks that it already is. Throws InputError if
+/// it holds another project's results, or files of its own that the run would replace.
+PieceStore claimRunFolder(const std::filesystem::path& folder, const Project& project);
+
+/// The folder's project with all that it has finished. Throws InputError if it is no run folder.
+Results openRunFolder(const std::filesystem::path& folder);
+
+/// Writes the CSV tables from the pieces that are finished.
+void writeTables(const Results& results, const std::filesystem::path& folder);
+
+/// Stores `results` as a run folder, tables included.
+void exportRunFolder(const Results& results, const std::filesystem::path& folder);
+
+}  // namespace ballast

@@ -1,0 +1,111 @@
+#include "core/project/tables.h"
+
+#include "core/evaluate/transfer.h"
+
+namespace ballast {
+namespace {
+
+using RowSink = ResultTable::RowSink;
+
+Entry orUndefined(std::optional<double> value) {
+  return value ? Entry(*value) : Entry("undefined");
+}
+
+void writeTraining(const Results& results, const RowSink& sink) {
+  sink({"agent", "seed", "iteration", "steps", "seconds", "return"});
+  for (const Piece piece : results.pieces()) {
+    if (!piece.isTraining() || !results.has(piece)) continue;
+    int iteration = 0;
+    for (const CurvePoint& point : results.training(piece.setup, piece.repeat)->curve) {
+      sink({results.setups()[piece.setup].agent.name, int64_t{results.seedOf(piece.repeat)},
+            ++iteration, point.steps, point.seconds, point.score});
+    }
+  }
+}
+
+void writeCells(const Results& results, const RowSink& sink) {
+  sink({"agent", "seed", "sweep", "x", "y", "episodes", "mean", "diverged"});
+  for (const Piece piece : results.pieces()) {
+    const Setup& setup = results.setups()[piece.setup];
+    if (piece.isTraining() || !results.has(piece) || !setup.isListed()) continue;
+    const Sweep& sweep = setup.sweeps[piece.sweep];
+    const Scores& scores = *results.scores(piece.setup, piece.repeat, piece.sweep);
+    for (int cell = 0; cell < sweep.cells(); ++cell) {
+      sink({setup.agent.name, int64_t{results.seedOf(piece.repeat)}, sweep.name,
+            sweep.x.points[cell % sweep.columns()],
+            sweep.y ? Entry(sweep.y->points[cell / sweep.columns()]) : Entry(), sweep.episodes,
+            scores[cell].mean, scores[cell].diverged});
+    }
+  }
+}
+
+void writeSummary(const Results& results, const RowSink& sink) {
+  sink({"agent", "sweep", "seeds", "mean", "sd", "ci_low", "ci_high"});
+  for (int index = 0; index < std::ssize(results.setups()); ++index) {
+    const Setup& setup = results.setups()[index];
+    for (int sweep = 0; setup.isListed() && sweep < std::ssize(setup.sweeps); ++sweep) {
+      const auto estimate = results.estimate(index, sweep);
+      if (!estimate) continue;
+      const auto& interval = estimate->interval;
+      sink({setup.agent.name, setup.sweeps[sweep].name, estimate->seeds, estimate->mean,
+            estimate->deviation, interval ? Entry(interval->low) : Entry(),
+            interval ? Entry(interval->high) : Entry()});
+    }
+  }
+}
+
+void writeTransfer(const Results& results, const RowSink& sink) {
+  sink({"agent", "source", "target", "source_mean", "target_mean", "ratio", "normalized_ratio"});
+  for (const Transfer& transfer : results.project().transfers) {
+    for (const TransferResult& row : transferResults(results, transfer)) {
+      sink({results.setups()[row.setup].agent.name, transfer.source, transfer.target,
+            row.source.mean, row.target.mean, orUndefined(row.ratio),
+            orUndefined(row.normalizedRatio)});
+    }
+  }
+}
+
+std::optional<TransferResult> plainTransfer(const Results& results, int setup, int source,
+                                            int target) {
+  std::vector<double> before;
+  std::vector<double> after;
+  for (int repeat = 0; repeat < results.project().seeds; ++repeat) {
+    const Scores* first = results.scores(setup, repeat, source);
+    const Scores* second = results.scores(setup, repeat, target);
+    if (first == nullptr || second == nullptr) continue;
+    before.push_back(gridMean(*first));
+    after.push_back(gridMean(*second));
+  }
+  if (before.empty()) return std::nullopt;
+  TransferResult result = {setup, estimateOf(before), estimateOf(after)};
+  result.ratio = transferRatio(result.source.mean, result.target.mean);
+  return result;
+}
+
+}  // namespace
+
+std::vector<ResultTable> resultTables() {
+  return {{"training", writeTraining},
+          {"cells", writeCells},
+          {"summary", writeSummary},
+          {"transfer", writeTransfer}};
+}
+
+std::vector<TransferResult> transferResults(const Results& results, const Transfer& transfer) {
+  const int source = results.project().findSweep(transfer.source);
+  const int target = results.project().findSweep(transfer.target);
+  std::vector<TransferResult> rows;
+  for (int index = 0; index < std::ssize(results.setups()); ++index) {
+    const Setup& setup = results.setups()[index];
+    auto row = plainTransfer(results, index, source, target);
+    if (!row || !setup.isListed()) continue;
+    if (const auto random = plainTransfer(results, setup.baseline, source, target)) {
+      row->normalizedRatio = normalizedTransferRatio(row->source, random->source, row->target.mean,
+                                                     random->target.mean);
+    }
+    rows.push_back(*row);
+  }
+  return rows;
+}
+
+}  // namespace ballast

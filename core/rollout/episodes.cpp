@@ -1,0 +1,143 @@
+#include "core/rollout/episodes.h"
+
+#include <numbers>
+
+#include "core/physics/kinematics.h"
+
+namespace ballast {
+
+void Episodes::resize(int count) {
+  const int observationSize = static_cast<int>(spec().observations.size());
+  records_.resize(count);
+  models_.resize(count);
+  streams_.resize(count, Random(0, Purpose::EvaluationNoise));
+  outcomes_.resize(count);
+  states_.resize(count, environment_.stateSize());
+  observations_.resize(count, observationSize);
+  inputs_.resize(count, environment_.inputSize());
+  sensorErrors_.resize(count, observationSize);
+}
+
+void Episodes::add(const EpisodeStart& start) {
+  resize(count() + 1);
+  restart(count() - 1, start);
+}
+
+void Episodes::restart(int row, const EpisodeStart& start) {
+  records_[row] = {.noise = start.noise, .id = start.id};
+  models_[row] = start.model;
+  streams_[row] = start.noiseStream;
+  outcomes_[row] = {};
+  std::ranges::fill(states_[row], 0.0);
+  Random startStream = start.startStream;
+  environment_.task().rules().reset(*start.model, startStream, states_[row]);
+  drawSensorErrors(row);
+  observe(row, *start.model, states_[row], observations_[row]);
+}
+
+void Episodes::dropFinished() {
+  int kept = 0;
+  for (int row = 0; row < count(); ++row) {
+    if (finished(row)) continue;
+    if (kept != row) {
+      records_[kept] = records_[row];
+      models_[kept] = models_[row];
+      streams_[kept] = streams_[row];
+      outcomes_[kept] = outcomes_[row];
+      states_.setRow(kept, states_[row]);
+      observations_.setRow(kept, observations_[row]);
+    }
+    ++kept;
+  }
+  resize(kept);
+}
+
+void Episodes::setState(int row, std::span<const double> values) {
+  states_.setRow(row, values);
+  environment_.task().rules().observe(*models_[row], states_[row], observations_[row]);
+}
+
+void Episodes::drawSensorErrors(int row) {
+  const double sigma = records_[row].noise.observation;
+  if (sigma == 0) return;
+  for (float& error : sensorErrors_[row])
+    error = static_cast<float>(sigma * streams_[row].normal());
+}
+
+void Episodes::observe(int row, const Mechanism& model, std::span<const double> state,
+                       std::span<float> observation) const {
+  environment_.task().rules().observe(model, state, observation);
+  if (records_[row].noise.observation == 0) return;
+  for (size_t i = 0; i < observation.size(); ++i) observation[i] += sensorErrors_[row][i];
+}
+
+template <class Number>
+void Episodes::commandRows(const Rows<Number>& actions) {
+  const TaskSettings& settings = environment_.task().settings();
+  const bool discrete = settings.actions == Actions::Discrete;
+  const int width = actions.width();
+  for (int row = 0; row < count(); ++row) {
+    const std::span<double> input = inputs_[row];
+    Random& random = streams_[row];
+    const double sigma = records_[row].noise.action;
+    for (int i = 0; i < width; ++i) {
+      const double action = actions[row][i];
+      const double error = sigma > 0 ? sigma * random.normal() : 0;
+      // A discrete force is already at the motor's limit, where clipping would bias the noise.
+      input[i] = discrete ? spec().discreteCommands[static_cast<size_t>(action)] + error
+                          : std::clamp(action + error, -1.0, 1.0);
+    }
+    input[width] = input[width + 1] = 0;
+    if (settings.pushForce > 0 && random.uniform() < settings.pushRate * models_[row]->timeStep) {
+      const double angle = random.uniform(0, 2 * std::numbers::pi);
+      input[width] = settings.pushForce * std::cos(angle);
+      input[width + 1] = settings.pushForce * std::sin(angle);
+    }
+    drawSensorErrors(row);
+  }
+}
+
+void Episodes::command(const Rows<float>& actions) { commandRows(actions); }
+void Episodes::command(const Rows<double>& actions) { commandRows(actions); }
+
+void Episodes::branch(std::span<const Mechanism> models, Branches& branches) {
+  const int total = count() * static_cast<int>(models.size());
+  branchStates_.resize(total, states_.width());
+  branchInputs_.resize(total, inputs_.width());
+  branchModels_.clear();
+  for (const Mechanism& model : models) {
+    const int first = static_cast<int>(branchModels_.size());
+    branchStates_.setRows(first, states_);
+    branchInputs_.setRows(first, inputs_);
+    branchModels_.insert(branchModels_.end(), count(), &model);
+    if (!model.groundFriction) continue;
+    for (int row = 0; row < count(); ++row) {
+      changeModel(*models_[row], model, branchStates_[first + row]);
+    }
+  }
+  environment_.step(branchModels_, branchInputs_, branchStates_, nextStates_, branches.outcomes);
+  branches.observations.resize(total, observations_.width());
+  for (int first = 0; first < total; first += count()) {
+    for (int row = 0; row < count(); ++row) {
+      const int i = first + row;
+      observe(row, *branchModels_[i], nextStates_[i], branches.observations[i]);
+    }
+  }
+}
+
+void Episodes::setModel(int row, const Mechanism& model) {
+  changeModel(*models_[row], model, states_[row]);
+  models_[row] = &model;
+}
+
+void Episodes::advance() {
+  environment_.step(models_, inputs_, states_, nextStates_, outcomes_);
+  std::swap(states_, nextStates_);
+  for (int row = 0; row < count(); ++row) {
+    ++records_[row].steps;
+    records_[row].total += outcomes_[row].reward;
+    observe(row, *models_[row], states_[row], observations_[row]);
+  }
+}
+
+}  // namespace ballast

@@ -1,0 +1,79 @@
+#include "core/rollout/policy.h"
+
+#include <fmt/format.h>
+
+#include "core/base/error.h"
+
+namespace ballast {
+namespace {
+
+std::string describe(size_t observations, ActionSpace space) {
+  return fmt::format("{} observations and {} {} actions", observations, space.size,
+                     space.discrete ? "discrete" : "continuous");
+}
+
+}  // namespace
+
+Scaling Scaling::forTask(const Task& task) {
+  Scaling scaling;
+  for (const Signal& signal : task.spec().observations) {
+    scaling.centre.push_back(static_cast<float>(signal.centre));
+    scaling.factor.push_back(static_cast<float>(1 / signal.spread));
+  }
+  return scaling;
+}
+
+void Scaling::apply(const Rows<float>& observations, Rows<float>& scaled) const {
+  const int count = observations.count();
+  const int width = observations.width();
+  scaled.resize(count, width);
+  for (int i = 0; i < width; ++i) {
+    const float offset = centre[i];
+    const float multiple = factor[i];
+    for (int row = 0; row < count; ++row)
+      scaled[row][i] = (observations[row][i] - offset) * multiple;
+  }
+}
+
+void MlpPolicy::act(const Rows<float>& observations, std::span<Random> /*streams*/,
+                    Rows<float>& actions) const {
+  thread_local Rows<float> scaled;
+  thread_local Rows<float> logits;
+  scaling.apply(observations, scaled);
+  network.forward(scaled, space.discrete ? logits : actions);
+  if (!space.discrete) return;
+  actions.resize(observations.count(), 1);
+  const float* row = logits.data();
+  for (int i = 0; i < actions.count(); ++i, row += space.size) {
+    // Without a branch: the best choice flips too often for the processor to predict it.
+    int best = 0;
+    for (int choice = 1; choice < space.size; ++choice) {
+      best += (choice - best) * static_cast<int>(row[choice] > row[best]);
+    }
+    actions[i][0] = static_cast<float>(best);
+  }
+}
+
+bool MlpPolicy::fits(const Task& task) const {
+  return scaling.centre.size() == task.spec().observations.size() && space == task.actionSpace();
+}
+
+void MlpPolicy::checkFits(const Task& task) const {
+  if (fits(task)) return;
+  throw InputError(fmt::format("the policy has {}, but the task has {}",
+                               describe(scaling.centre.size(), space),
+                               describe(task.spec().observations.size(), task.actionSpace())));
+}
+
+void RandomPolicy::act(const Rows<float>& observations, std::span<Random> streams,
+                       Rows<float>& actions) const {
+  actions.resize(observations.count(), space_.width());
+  for (int row = 0; row < actions.count(); ++row) {
+    for (float& action : actions[row]) {
+      action = static_cast<float>(space_.discrete ? streams[row].below(space_.size)
+                                                  : streams[row].uniform(-1, 1));
+    }
+  }
+}
+
+}  // namespace ballast

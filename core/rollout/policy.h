@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/nn/mlp.h"
+#include "core/tasks/task.h"
+
+namespace ballast {
+
+/// Chooses actions. It is constant, so threads may share it.
+class Policy {
+ public:
+  virtual ~Policy() = default;
+
+  /// One action for each observation: an index, or numbers that the environment clips to +-1.
+  /// Only a policy that acts at random draws from `streams`, which has one for each row.
+  virtual void act(const Rows<float>& observations, std::span<Random> streams,
+                   Rows<float>& actions) const = 0;
+};
+
+/// Brings observations from physical units to about +-1, where networks learn best.
+struct Scaling {
+  static Scaling forTask(const Task& task);
+  void apply(const Rows<float>& observations, Rows<float>& scaled) const;
+
+  std::vector<float> centre;
+  std::vector<float> factor;
+};
+
+/// A network that acts greedily: the likeliest choice, or the mean of its Gaussian.
+struct MlpPolicy final : Policy {
+  MlpPolicy(Scaling inputScaling, Mlp actor, ActionSpace actionSpace)
+      : scaling(std::move(inputScaling)), network(std::move(actor)), space(actionSpace) {}
+
+  void act(const Rows<float>& observations, std::span<Random> streams,
+           Rows<float>& actions) const override;
+
+  /// Whether it has the task's observations and actions.
+  bool fits(const Task& task) const;
+  /// Throws InputError unless it fits.
+  void checkFits(const Task& task) const;
+
+  Scaling scaling;
+  Mlp network;
+  ActionSpace space;
+};
+
+/// The baseline that every score is measured against.
+class RandomPolicy final : public Policy {
+ public:
+  explicit RandomPolicy(ActionSpace space) : space_(space) {}
+
+  void act(const Rows<float>& observations, std::span<Random> streams,
+           Rows<float>& actions) const override;
+
+ private:
+  ActionSpace space_;
+};
+
+}  // namespace ballast
