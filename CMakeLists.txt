@@ -15,6 +15,9 @@ option(BALLAST_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 # Designated initialisers leave members at their defaults on purpose, hence the last flag.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # a false alarm on joining strings (GCC bug 105329)
+endif()
 if(BALLAST_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()
@@ -22,7 +25,10 @@ endif()
 add_compile_definitions(QT_NO_KEYWORDS)
 include_directories(${PROJECT_SOURCE_DIR})
 
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts OpenGLWidgets Svg Test)
+
 add_subdirectory(core)
+add_subdirectory(widgets)
 add_subdirectory(app)
 if(BUILD_TESTING)
   enable_testing()

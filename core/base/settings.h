@@ -29,11 +29,14 @@ struct Option {
 
 /// An enum as a setting. The options are in the order of the enumerators.
 struct Choice {
+  Choice(std::vector<Option> allOptions, std::function<int()> getter,
+         std::function<void(int)> setter)
+      : options(std::move(allOptions)), get(std::move(getter)), set(std::move(setter)) {}
   template <class Enum>
   Choice(Enum& value, std::vector<Option> allOptions)
-      : options(std::move(allOptions)),
-        get([&value] { return static_cast<int>(value); }),
-        set([&value](int index) { value = static_cast<Enum>(index); }) {}
+      : Choice(
+            std::move(allOptions), [&value] { return static_cast<int>(value); },
+            [&value](int index) { value = static_cast<Enum>(index); }) {}
 
   /// Sets the value by its name, in any letter case. Throws SettingError.
   void select(std::string_view name) const;

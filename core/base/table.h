@@ -23,9 +23,13 @@ struct Entry {
   std::variant<std::monostate, int64_t, double, std::string> value;
 };
 
+inline Entry orUndefined(std::optional<double> number) {
+  return number ? Entry(*number) : Entry("undefined");
+}
+
 struct Table {
   std::vector<std::string> columns;
-  std::vector<std::vector<Entry>> rows;
+  std::vector<std::vector<Entry>> rows = {};
 };
 
 /// Appends one line of CSV. Numbers keep every digit. Text that a spreadsheet would run as a

@@ -53,6 +53,8 @@ Sweep noiseSweep(const Task& task, std::string name, Engine engine = Engine::Ode
 struct Condition {
   ParameterValues values;
   Noise noise = {};
+
+  bool operator==(const Condition&) const = default;
 };
 Condition conditionOf(const Task& task, const Sweep& sweep, int cell);
 

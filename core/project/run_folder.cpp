@@ -59,6 +59,12 @@ Results openRunFolder(const fs::path& folder) {
   return results;
 }
 
+bool isRunRecord(const fs::path& file) {
+  const fs::path folder = fs::absolute(file).parent_path();
+  return file.filename() == kProjectFile &&
+         (fs::exists(folder / "policies") || fs::exists(folder / "sweeps"));
+}
+
 void writeTables(const Results& results, const fs::path& folder) {
   for (const ResultTable& table : resultTables()) {
     // Row by row: as a Table, a large study's cells would take ten times the memory.

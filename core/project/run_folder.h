@@ -11,6 +11,9 @@ PieceStore claimRunFolder(const std::filesystem::path& folder, const Project& pr
 /// The folder's project with all that it has finished. Throws InputError if it is no run folder.
 Results openRunFolder(const std::filesystem::path& folder);
 
+/// Whether `file` is the project that a run folder holds.
+bool isRunRecord(const std::filesystem::path& file);
+
 /// Writes the CSV tables from the pieces that are finished.
 void writeTables(const Results& results, const std::filesystem::path& folder);
 

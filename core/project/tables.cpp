@@ -7,10 +7,6 @@ namespace {
 
 using RowSink = ResultTable::RowSink;
 
-Entry orUndefined(std::optional<double> value) {
-  return value ? Entry(*value) : Entry("undefined");
-}
-
 void writeTraining(const Results& results, const RowSink& sink) {
   sink({"agent", "seed", "iteration", "steps", "seconds", "return"});
   for (const Piece piece : results.pieces()) {
@@ -57,10 +53,12 @@ void writeSummary(const Results& results, const RowSink& sink) {
 void writeTransfer(const Results& results, const RowSink& sink) {
   sink({"agent", "source", "target", "source_mean", "target_mean", "ratio", "normalized_ratio"});
   for (const Transfer& transfer : results.project().transfers) {
-    for (const TransferResult& row : transferResults(results, transfer)) {
-      sink({results.setups()[row.setup].agent.name, transfer.source, transfer.target,
-            row.source.mean, row.target.mean, orUndefined(row.ratio),
-            orUndefined(row.normalizedRatio)});
+    for (int index = 0; index < std::ssize(results.setups()); ++index) {
+      const Setup& setup = results.setups()[index];
+      const auto row = transferResult(results, index, transfer);
+      if (!row || !setup.isListed()) continue;
+      sink({setup.agent.name, transfer.source, transfer.target, row->source.mean, row->target.mean,
+            orUndefined(row->ratio), orUndefined(row->normalizedRatio)});
     }
   }
 }
@@ -77,7 +75,7 @@ std::optional<TransferResult> plainTransfer(const Results& results, int setup, i
     after.push_back(gridMean(*second));
   }
   if (before.empty()) return std::nullopt;
-  TransferResult result = {setup, estimateOf(before), estimateOf(after)};
+  TransferResult result = {estimateOf(before), estimateOf(after)};
   result.ratio = transferRatio(result.source.mean, result.target.mean);
   return result;
 }
@@ -91,21 +89,19 @@ std::vector<ResultTable> resultTables() {
           {"transfer", writeTransfer}};
 }
 
-std::vector<TransferResult> transferResults(const Results& results, const Transfer& transfer) {
+std::optional<TransferResult> transferResult(const Results& results, int setup,
+                                             const Transfer& transfer) {
   const int source = results.project().findSweep(transfer.source);
   const int target = results.project().findSweep(transfer.target);
-  std::vector<TransferResult> rows;
-  for (int index = 0; index < std::ssize(results.setups()); ++index) {
-    const Setup& setup = results.setups()[index];
-    auto row = plainTransfer(results, index, source, target);
-    if (!row || !setup.isListed()) continue;
-    if (const auto random = plainTransfer(results, setup.baseline, source, target)) {
-      row->normalizedRatio = normalizedTransferRatio(row->source, random->source, row->target.mean,
-                                                     random->target.mean);
-    }
-    rows.push_back(*row);
+  if (source < 0 || target < 0) return std::nullopt;
+  auto row = plainTransfer(results, setup, source, target);
+  const int baseline = results.setups()[setup].baseline;
+  if (!row || baseline < 0) return row;
+  if (const auto random = plainTransfer(results, baseline, source, target)) {
+    row->normalizedRatio =
+        normalizedTransferRatio(row->source, random->source, row->target.mean, random->target.mean);
   }
-  return rows;
+  return row;
 }
 
 }  // namespace ballast

@@ -16,14 +16,14 @@ struct ResultTable {
 std::vector<ResultTable> resultTables();
 
 struct TransferResult {
-  int setup = 0;
   Estimate source;
   Estimate target;
   std::optional<double> ratio;
   std::optional<double> normalizedRatio = {};
 };
 
-/// The transfer of each listed agent that has both sweeps, over the seeds that have both.
-std::vector<TransferResult> transferResults(const Results& results, const Transfer& transfer);
+/// An agent's transfer, over the seeds that have finished both sweeps; empty if none has.
+std::optional<TransferResult> transferResult(const Results& results, int setup,
+                                             const Transfer& transfer);
 
 }  // namespace ballast

@@ -1,0 +1,87 @@
+#include "widgets/figures/heat_map.h"
+
+#include <QObject>
+
+#include "widgets/figures/heat_map_layout.h"
+
+namespace ballast {
+
+Table HeatMap::table() const {
+  Table table = {{"map", x.title.toStdString(), hasY() ? y.title.toStdString() : "y",
+                  isDifference ? "difference" : "mean", "sd", "episodes", "diverged",
+                  "out_of_date"}};
+  for (const Panel& panel : panels) {
+    for (size_t i = 0; i < panel.cells.size(); ++i) {
+      const Cell& one = panel.cells[i];
+      table.rows.push_back({panel.name.toStdString(), x.points[i % columns()],
+                            hasY() ? Entry(y.points[i / columns()]) : Entry(), one.value,
+                            one.deviation, one.episodes, one.diverged, panel.outOfDate ? 1 : 0});
+    }
+  }
+  return table;
+}
+
+QSizeF HeatMap::naturalSize() const {
+  const auto count = static_cast<int>(panels.size());
+  const int across = count == 4 ? 2 : std::min(count, 3);
+  const int down = (count + across - 1) / across;
+  return {count == 1 ? 560.0 : 120.0 + 350 * across,
+          70.0 + (hasY() ? (count == 1 ? 400 : 330) : 110) * down};
+}
+
+std::optional<HeatMap::Place> HeatMap::placeAt(const QRectF& area, QPointF point) const {
+  const HeatMapLayout layout(*this, area, Theme::current());
+  for (int panel = 0; panel < std::ssize(panels); ++panel) {
+    const QRectF& plot = layout.plots[panel];
+    if (!plot.contains(point)) continue;
+    const auto column = static_cast<int>((point.x() - plot.left()) / layout.cell.width());
+    const auto row = static_cast<int>((plot.bottom() - point.y()) / layout.cell.height());
+    return Place{panel, std::min(column, columns() - 1), std::min(row, rows() - 1)};
+  }
+  return std::nullopt;
+}
+
+QRectF HeatMap::cellRect(const QRectF& area, Place place) const {
+  return HeatMapLayout(*this, area, Theme::current()).cellRect(place);
+}
+
+QString HeatMap::describe(const QRectF& area, QPointF point) const {
+  const auto place = placeAt(area, point);
+  return place ? describe(*place) : QString();
+}
+
+QString HeatMap::describe(Place place) const {
+  const Panel& panel = panels[place.panel];
+  const Cell& one = cell(place);
+  QStringList lines = {panel.outOfDate ? panel.name + ", " + outOfDateText() : panel.name,
+                       x.title + ": " + numberText(x.points[place.column])};
+  if (hasY()) lines << y.title + ": " + numberText(y.points[place.row]);
+  if (!one.value) {
+    lines << QObject::tr("Not computed yet");
+  } else if (one.diverged == one.episodes) {
+    lines << QObject::tr("All %1 episodes diverged").arg(one.episodes);
+  } else {
+    lines << valueTitle + ": " + scoreText(*one.value);
+    if (one.deviation)
+      lines << QObject::tr("Deviation between seeds: %1").arg(scoreText(*one.deviation));
+    lines << (one.diverged == 0 ? QObject::tr("%1 episodes").arg(one.episodes)
+                                : QObject::tr("%1 of %2 episodes diverged, and count as the floor")
+                                      .arg(one.diverged)
+                                      .arg(one.episodes));
+  }
+  return lines.join('\n');
+}
+
+Range HeatMap::colourRange() const {
+  std::optional<Range> range;
+  for (const Panel& panel : panels) {
+    for (const Cell& one : panel.cells) {
+      if (!one.value || one.diverged == one.episodes) continue;
+      range = including(range, *one.value);
+      if (isDifference) range = including(range, -*one.value);
+    }
+  }
+  return padded(range.value_or(Range{0, 1}), 0);
+}
+
+}  // namespace ballast

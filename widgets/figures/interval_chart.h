@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/evaluate/statistics.h"
+#include "widgets/figures/figure.h"
+
+namespace ballast {
+
+/// One row for each agent: its mean with the interval, and each seed as a small tick.
+struct IntervalChart final : Figure {
+  struct Mark {
+    Estimate estimate;
+    std::vector<double> seeds = {};
+  };
+  struct Row {
+    QString name;
+    QColor colour;
+    bool outOfDate = false;
+    std::vector<Mark> marks = {};  ///< One, or one for each of `markNames`.
+    QString note = {};             ///< At the row's right end.
+  };
+
+  void paint(QPainter& painter, const QRectF& area, const Theme& theme) const override;
+  Table table() const override;
+  QString describe(const QRectF& area, QPointF point) const override;
+  QSizeF naturalSize() const override;
+
+  QString valueTitle;
+  QStringList markNames;  ///< Empty, or two: before and after.
+  std::vector<Row> rows;
+};
+
+}  // namespace ballast

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "widgets/figures/figure.h"
+
+class QChart;
+
+namespace ballast {
+
+/// Curves with bands, drawn by Qt Charts.
+struct LineChart final : Figure {
+  struct Point {
+    double x = 0;
+    double y = 0;
+    std::optional<Range> band = {};
+    int seeds = 0;
+  };
+  struct Curve {
+    QString name;
+    QColor colour;
+    bool outOfDate = false;
+    std::vector<Point> points = {};  ///< By ascending x.
+  };
+
+  void paint(QPainter& painter, const QRectF& area, const Theme& theme) const override;
+  Table table() const override;
+
+  /// Replaces all that `chart` shows. Long curves are thinned to what `xRange` can show.
+  void fill(QChart& chart, QSizeF size, const Theme& theme, std::optional<Range> xRange = {}) const;
+  std::vector<LegendEntry> legend() const;
+  /// Each curve's value nearest to `x`, which is in the axis's units.
+  QString describeAt(double x) const;
+
+  QString xTitle;
+  QString yTitle;
+  QString xColumn;   ///< In CSV, where x is not divided by `xUnit`.
+  double xUnit = 1;  ///< What 1 on the axis stands for.
+  bool logarithmicX = false;
+  std::vector<Curve> curves;
+};
+
+}  // namespace ballast

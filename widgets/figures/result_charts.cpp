@@ -1,0 +1,179 @@
+// The curves, interval charts and tables of result_figures.h.
+#include <QObject>
+
+#include "core/project/tables.h"
+#include "widgets/figures/result_figures.h"
+#include "widgets/style/controls.h"
+
+namespace ballast {
+namespace {
+
+/// The mean and deviation at each iteration, over the trainings that have come that far.
+std::vector<LineChart::Point> meanCurve(const std::vector<const Training*>& trainings) {
+  size_t longest = 0;
+  for (const Training* training : trainings) longest = std::max(longest, training->curve.size());
+  std::vector<LineChart::Point> points;
+  std::vector<double> scores;
+  for (size_t i = 0; i < longest; ++i) {
+    scores.clear();
+    double steps = 0;
+    for (const Training* training : trainings) {
+      if (i >= training->curve.size()) continue;
+      steps = static_cast<double>(training->curve[i].steps);
+      if (const auto& score = training->curve[i].score) scores.push_back(*score);
+    }
+    if (scores.empty()) continue;
+    const Estimate estimate = estimateOf(scores);
+    points.push_back({.x = steps, .y = estimate.mean, .seeds = estimate.seeds});
+    if (const auto& deviation = estimate.deviation) {
+      points.back().band = Range{estimate.mean - *deviation, estimate.mean + *deviation};
+    }
+  }
+  return points;
+}
+
+LineChart::Curve curveOf(const ResultSource& source, int setup) {
+  const Results& results = source.results();
+  LineChart::Curve curve = {qt(results.setups()[setup].agent.name), colourOf(results, setup)};
+  std::vector<const Training*> trainings;
+  for (int repeat = 0; repeat < results.project().seeds; ++repeat) {
+    if (const Training* training = source.trainingSoFar(setup, repeat))
+      trainings.push_back(training);
+  }
+  const Shown old = source.shown(setup, Piece::kTraining);
+  curve.outOfDate = trainings.empty() && old.outOfDate;
+  for (int repeat = 0; curve.outOfDate && repeat < old.results->project().seeds; ++repeat) {
+    if (const Training* training = old.results->training(old.setup, repeat))
+      trainings.push_back(training);
+  }
+  curve.points = meanCurve(trainings);
+  return curve;
+}
+
+struct TransferRow {
+  int setup;
+  TransferResult result;
+  bool outOfDate;
+};
+
+std::vector<TransferRow> transferRows(const ResultSource& source, const SetupList& setups,
+                                      const Transfer& transfer) {
+  const Project& project = source.results().project();
+  std::vector<TransferRow> rows;
+  for (const int setup : setups) {
+    // Both sweeps must come from the same state of the project, whether today's or an older one.
+    for (const std::string& name : {transfer.target, transfer.source}) {
+      const Shown shown = source.shown(setup, project.findSweep(name));
+      if (const auto result = transferResult(*shown.results, shown.setup, transfer)) {
+        rows.push_back({setup, *result, shown.outOfDate});
+        break;
+      }
+    }
+  }
+  return rows;
+}
+
+QString ratioText(std::optional<double> ratio) {
+  return ratio ? QString::number(*ratio, 'f', 2) : QObject::tr("undefined");
+}
+
+}  // namespace
+
+SetupList listedSetups(const Results& results) {
+  SetupList listed;
+  for (int setup = 0; setup < std::ssize(results.setups()); ++setup) {
+    if (results.setups()[setup].isListed()) listed.push_back(setup);
+  }
+  return listed;
+}
+
+QColor colourOf(const Results& results, int setup) {
+  const Setup& agent = results.setups()[setup];
+  return agentColour(agent.hasTraining() ? agent.declared : -1);
+}
+
+std::shared_ptr<LineChart> learningCurves(const ResultSource& source, const SetupList& setups) {
+  auto chart = std::make_shared<LineChart>();
+  double steps = 0;
+  for (const int setup : setups) {
+    LineChart::Curve curve = curveOf(source, setup);
+    if (curve.points.empty()) continue;
+    const PpoSettings& ppo = source.results().setups()[setup].agent.ppo;
+    steps = std::max(steps, 1.0 * ppo.iterations * ppo.steps);
+    chart->outOfDate = chart->outOfDate || curve.outOfDate;
+    chart->curves.push_back(std::move(curve));
+  }
+  chart->title = QObject::tr("Learning curves");
+  chart->caption = QObject::tr("Mean and deviation over seeds, with exploration.");
+  chart->xUnit = steps > 2e6 ? 1e6 : 1e3;
+  chart->xTitle = steps > 2e6 ? QObject::tr("Steps (millions)") : QObject::tr("Steps (thousands)");
+  chart->xColumn = "steps";
+  chart->yTitle = QObject::tr("Return");
+  return chart->curves.empty() ? nullptr : chart;
+}
+
+std::shared_ptr<IntervalChart> sweepScores(const ResultSource& source, const SetupList& setups,
+                                           int sweep) {
+  auto chart = std::make_shared<IntervalChart>();
+  const Results& results = source.results();
+  for (const int setup : setups) {
+    const Shown shown = source.shown(setup, sweep);
+    const std::vector<double> means = shown.results->gridMeans(shown.setup, shown.sweep);
+    if (means.empty()) continue;
+    const Estimate estimate = estimateOf(means);
+    chart->rows.push_back({qt(results.setups()[setup].agent.name),
+                           colourOf(results, setup),
+                           shown.outOfDate,
+                           {{estimate, means}},
+                           scoreText(estimate.mean)});
+    chart->outOfDate = chart->outOfDate || shown.outOfDate;
+  }
+  chart->title = QObject::tr("Score on %1").arg(qt(results.project().sweeps[sweep].name));
+  chart->caption = QObject::tr("Mean, 95 % interval, and each seed.");
+  chart->valueTitle = QObject::tr("Mean return over all cells");
+  return chart->rows.empty() ? nullptr : chart;
+}
+
+std::shared_ptr<IntervalChart> transferChart(const ResultSource& source, const SetupList& setups,
+                                             const Transfer& transfer) {
+  auto chart = std::make_shared<IntervalChart>();
+  for (const auto& [setup, result, outOfDate] : transferRows(source, setups, transfer)) {
+    chart->rows.push_back({qt(source.results().setups()[setup].agent.name),
+                           colourOf(source.results(), setup),
+                           outOfDate,
+                           {{result.source}, {result.target}},
+                           QObject::tr("ratio %1").arg(ratioText(result.ratio))});
+    chart->outOfDate = chart->outOfDate || outOfDate;
+  }
+  chart->title = QObject::tr("Transfer");
+  chart->caption = QObject::tr("Mean and 95 % interval over seeds, with no further learning.");
+  chart->valueTitle = QObject::tr("Mean return over all cells");
+  chart->markNames = {qt(transfer.source), qt(transfer.target)};
+  return chart->rows.empty() ? nullptr : chart;
+}
+
+std::shared_ptr<TableFigure> transferTable(const ResultSource& source, const SetupList& setups,
+                                           const Transfer& transfer) {
+  auto table = std::make_shared<TableFigure>();
+  table->title = QObject::tr("Transfer ratios");
+  table->caption = QObject::tr(
+      "Ratio = target / source, or source / target for negative returns: more is better. "
+      "Normalised = (target − random) / (source − random), if the source is clearly above random.");
+  table->header = {QObject::tr("Agent"), QObject::tr("Source"), QObject::tr("Target"),
+                   QObject::tr("Ratio"), QObject::tr("Normalised")};
+  table->exact.columns = {"agent", "source_mean",      "target_mean",
+                          "ratio", "normalized_ratio", "out_of_date"};
+  for (const auto& [setup, result, outOfDate] : transferRows(source, setups, transfer)) {
+    const std::string& name = source.results().setups()[setup].agent.name;
+    table->rows.push_back({outOfDate ? QString("%1 (%2)").arg(qt(name), outOfDateText()) : qt(name),
+                           scoreText(result.source.mean), scoreText(result.target.mean),
+                           ratioText(result.ratio), ratioText(result.normalizedRatio)});
+    table->exact.rows.push_back({name, result.source.mean, result.target.mean,
+                                 orUndefined(result.ratio), orUndefined(result.normalizedRatio),
+                                 outOfDate ? 1 : 0});
+    table->outOfDate = table->outOfDate || outOfDate;
+  }
+  return table->rows.empty() ? nullptr : table;
+}
+
+}  // namespace ballast

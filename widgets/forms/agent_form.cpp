@@ -1,0 +1,160 @@
+#include <QMenu>
+
+#include "core/rollout/robust_rollout.h"
+#include "widgets/forms/density_view.h"
+#include "widgets/forms/form.h"
+#include "widgets/style/theme.h"
+
+namespace ballast {
+namespace {
+
+/// Gives a newly chosen kind, or form, numbers that carry on from the distribution before it.
+void continueFrom(const Distribution& before, const Parameter& parameter, Distribution& after) {
+  const auto tidy = [](double value) { return QString::number(value, 'g', 3).toDouble(); };
+  const Range bulk = Density(before, parameter.nominal, parameter.valid).bulk();
+  if (after.kind == Distribution::Kind::Values && before.kind != after.kind) {
+    after.values = {tidy(bulk.low), tidy((bulk.low + bulk.high) / 2), tidy(bulk.high)};
+  }
+  if (after.hasEnds() && after.absolute && !(before.hasEnds() && before.absolute)) {
+    after.low = tidy(bulk.low);
+    after.high = tidy(bulk.high);
+  }
+}
+
+class AgentForm final : public Form {
+ public:
+  AgentForm(Session& session, int index) : Form(session), index_(index) {
+    add(makeFields([index](Project& project) { return fields(project.agents[index]); }));
+    if (agent().source == Agent::Source::Random) {
+      add(makeNote(tr("Acts at random. Any policy should be measured against it.")));
+    } else if (agent().source == Agent::Source::File) {
+      add(makeNote(tr("The policy in %1.").arg(qt(agent().policyFile))));
+    } else {
+      addUncertainty();
+      addFolded(tr("PPO settings"), [this] {
+        return makeFields([this](Project& project) { return fields(project.agents[index_].ppo); });
+      });
+    }
+  }
+
+ private:
+  const Agent& agent() const { return document().project().agents[index_]; }
+  Uncertainty& uncertaintyIn(Project& project) const {
+    return project.agents[index_].robustness.uncertainty;
+  }
+  Parameter parameterNamed(const std::string& name) const {
+    const Task task(document().project().task);
+    return task.parameters()[task.parameterIndex(name)];
+  }
+
+  void addUncertainty() {
+    QToolButton* more = makeIconButton("add", tr("Add an uncertain parameter"));
+    auto* menu = new QMenu(more);
+    more->setMenu(menu);
+    const Task task(document().project().task);
+    const auto uncertain = resolve(agent().robustness.uncertainty, task);
+    for (int i = 0; i < std::ssize(task.parameters()); ++i) {
+      if (std::ranges::count(uncertain, i, &UncertainParameter::index) > 0) continue;
+      const Parameter& parameter = task.parameters()[i];
+      menu->addAction(asMenuText(qt(parameter.label)), this,
+                      [this, name = parameter.name] { makeUncertain(name); });
+    }
+    addHeading(tr("Uncertainty"), more);
+
+    QLabel* note = makeNote({});
+    add(note);
+    onRefresh([this, note] {
+      const bool none = agent().robustness.uncertainty.empty();
+      note->setText(
+          none ? tr("Every parameter has its nominal value. Add one with + to train on a range.")
+               : tr("Nominal training ignores these. Choose another kind of robustness to use "
+                    "them."));
+      note->setVisible(none || agent().robustness.kind == Robustness::Nominal);
+    });
+    for (const auto& entry : agent().robustness.uncertainty) addDistribution(entry.first);
+  }
+
+  void makeUncertain(const std::string& name) {
+    const Parameter parameter = parameterNamed(name);
+    document().edit(tr("Make %1 uncertain").arg(qt(parameter.label)), [&](Project& project) {
+      uncertaintyIn(project)[name] =
+          parameter.nominal > 0 ? Distribution{} : Distribution{.absolute = true, .high = 0.01};
+      Robustness& kind = project.agents[index_].robustness.kind;
+      if (kind == Robustness::Nominal) kind = Robustness::Randomized;
+    });
+  }
+
+  void addDistribution(const std::string& name) {
+    auto* box = new QFrame;
+    box->setProperty("role", "inset");
+    box->setObjectName(qt(name));
+    auto* header = makeLayout<QHBoxLayout>(nullptr, 0, 4);
+    QToolButton* remove = makeIconButton("close", tr("Remove this uncertainty"));
+    header->addWidget(makeLabel(qt(titleOf(parameterNamed(name))), "title"), 1);
+    header->addWidget(remove);
+    connect(remove, &QToolButton::clicked, this, [this, name] {
+      document().edit(tr("Remove an uncertainty"),
+                      [&](Project& project) { uncertaintyIn(project).erase(name); });
+    });
+
+    auto* layout = makeLayout<QVBoxLayout>(box, 6, 2);
+    layout->addLayout(header);
+    layout->addWidget(makeDensity(name));
+    layout->addWidget(makeFields(
+        [this, name](Project& project) {
+          Distribution& distribution = uncertaintyIn(project).at(name);
+          Fields all = fields(distribution);
+          all.push_back({"absolute",
+                         "Separate ends",
+                         &distribution.absolute,
+                         {},
+                         "",
+                         "Set the two ends one by one, in the parameter's unit.",
+                         distribution.hasEnds()});
+          return all;
+        },
+        [this, name](const Project& before, Project& after) {
+          continueFrom(before.agents[index_].robustness.uncertainty.at(name), parameterNamed(name),
+                       uncertaintyIn(after).at(name));
+        }));
+    add(box);
+  }
+
+  DensityView* makeDensity(const std::string& name) {
+    auto* view = new DensityView;
+    view->setToolTip(asToolTip(
+        tr("Drag a handle to change the spread. The ticks are models drawn for the first seed.")));
+    connect(view, &DensityView::gestureStarted, this,
+            [this] { gesture_ = document().newGesture(); });
+    connect(view, &DensityView::proposed, this, [this, name](const Distribution& distribution) {
+      document().edit(
+          tr("Change the spread"),
+          [&](Project& project) { uncertaintyIn(project)[name] = distribution; }, gesture_);
+    });
+    onRefresh([this, view, name] {
+      constexpr size_t kMostTicks = 100;
+      const Project& project = document().project();
+      const RobustnessSettings& robustness = agent().robustness;
+      const Task task(project.task);
+      const int parameter = task.parameterIndex(name);
+      const bool branches = backupOf(robustness.kind) != Backup::ObservedStep;
+      std::vector<double> drawn;
+      for (const ParameterValues& model :
+           (branches ? backupModels : randomizedModels)(task, robustness, project.seed)) {
+        if (drawn.size() < kMostTicks) drawn.push_back(model[parameter]);
+      }
+      view->display(task.parameters()[parameter], robustness.uncertainty.at(name), drawn,
+                    agentColour(index_));
+    });
+    return view;
+  }
+
+  int index_;
+  int gesture_ = 0;
+};
+
+}  // namespace
+
+Form* makeAgentForm(Session& session, int agent) { return new AgentForm(session, agent); }
+
+}  // namespace ballast

@@ -1,0 +1,132 @@
+#include "widgets/model/edits.h"
+
+#include "core/project/piece_file.h"
+
+namespace ballast {
+namespace {
+
+using Kind = Selection::Kind;
+
+template <class Item>
+void addUniquely(std::vector<Item>& items, Item item) {
+  const std::string wanted = item.name;
+  for (int number = 2; std::ranges::count(items, item.name, &Item::name) > 0; ++number) {
+    item.name = wanted + " " + std::to_string(number);
+  }
+  items.push_back(std::move(item));
+}
+
+/// Applies the change, and selects the last item of that kind.
+void addAndSelect(Session& session, Kind kind, const QString& description,
+                  const Document::Change& change) {
+  if (!session.document().edit(description, change)) return;
+  Selection selection = session.selection();
+  selection.kind = kind;
+  selection.cell.reset();
+  (kind == Kind::Agent   ? selection.setup
+   : kind == Kind::Sweep ? selection.sweep
+                         : selection.transfer) = INT_MAX;
+  session.select(selection);
+}
+
+void addAgent(Session& session, const std::function<Agent(const Task&)>& make) {
+  addAndSelect(session, Kind::Agent, QObject::tr("Add an agent"),
+               [&](Project& project) { addUniquely(project.agents, make(Task(project.task))); });
+}
+
+std::string usualName(Robustness robustness) {
+  switch (robustness) {
+    case Robustness::Nominal: return "PPO";
+    case Robustness::Randomized: return "PPO-DR";
+    case Robustness::Robust: return "PPO-RMDP";
+    default: return "PPO " + optionOf(robustness).name;
+  }
+}
+
+}  // namespace
+
+int selectedAgent(const Session& session) {
+  return session.results().setups()[session.selection().setup].declared;
+}
+
+void addAgent(Session& session, Robustness robustness) {
+  addAgent(session, [&](const Task& task) {
+    Agent agent = {.name = usualName(robustness),
+                   .robustness = {.kind = robustness},
+                   .ppo = PpoSettings::forTask(task)};
+    if (robustness != Robustness::Nominal) {
+      agent.robustness.uncertainty = {{task.spec().massParameter, {}},
+                                      {task.spec().lengthParameter, {}}};
+    }
+    return agent;
+  });
+}
+
+void addRandomBaseline(Session& session) {
+  addAgent(session, [](const Task& /*task*/) {
+    return Agent{.name = "Random", .source = Agent::Source::Random};
+  });
+}
+
+void addPolicyFile(Session& session, const std::filesystem::path& file) {
+  addAgent(session, [&](const Task& task) {
+    loadPolicy(file).policy.checkFits(task);
+    return Agent{.name = file.stem().string(),
+                 .source = Agent::Source::File,
+                 .policyFile = std::filesystem::absolute(file),
+                 .policyChecksum = policyChecksum(file)};
+  });
+}
+
+void addSweep(Session& session, SweepKind kind) {
+  addAndSelect(session, Kind::Sweep, QObject::tr("Add a sweep"), [&](Project& project) {
+    const Task task(project.task);
+    addUniquely(project.sweeps, kind == SweepKind::System ? systemSweep(task, "system")
+                                                          : noiseSweep(task, "noise"));
+  });
+}
+
+void addTransfer(Session& session) {
+  addAndSelect(session, Kind::Transfer, QObject::tr("Add a transfer"), [&](Project& project) {
+    std::vector<Sweep>& sweeps = project.sweeps;
+    if (sweeps.empty()) sweeps.push_back(systemSweep(Task(project.task), "system"));
+    const Sweep source = sweeps[session.selection().sweep];
+    Sweep twin = source;
+    twin.engine = source.engine == Engine::Ode ? Engine::Bullet : Engine::Ode;
+    twin.name += "-" + optionOf(twin.engine).name;
+    const auto isTwin = [&](const Sweep& other) {
+      return other.engine == twin.engine && other.x == twin.x && other.y == twin.y;
+    };
+    if (std::ranges::none_of(sweeps, isTwin)) addUniquely(sweeps, twin);
+    project.transfers.push_back({source.name, std::ranges::find_if(sweeps, isTwin)->name});
+  });
+}
+
+void duplicateSelected(Session& session) {
+  const Selection selection = session.selection();
+  if (selection.kind == Kind::Task) return;
+  addAndSelect(session, selection.kind, QObject::tr("Duplicate"), [&](Project& project) {
+    if (selection.kind == Kind::Agent)
+      addUniquely(project.agents, project.agents[selectedAgent(session)]);
+    if (selection.kind == Kind::Sweep) addUniquely(project.sweeps, project.sweeps[selection.sweep]);
+    if (selection.kind == Kind::Transfer)
+      project.transfers.push_back(Transfer(project.transfers[selection.transfer]));
+  });
+}
+
+void removeSelected(Session& session) {
+  const Selection selection = session.selection();
+  session.document().edit(QObject::tr("Remove"), [&](Project& project) {
+    if (selection.kind == Kind::Agent)
+      project.agents.erase(project.agents.begin() + selectedAgent(session));
+    if (selection.kind == Kind::Transfer)
+      project.transfers.erase(project.transfers.begin() + selection.transfer);
+    if (selection.kind != Kind::Sweep) return;
+    const std::string name = project.sweeps[selection.sweep].name;
+    project.sweeps.erase(project.sweeps.begin() + selection.sweep);
+    std::erase_if(project.transfers,
+                  [&](const Transfer& t) { return t.source == name || t.target == name; });
+  });
+}
+
+}  // namespace ballast

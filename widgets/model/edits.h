@@ -1,0 +1,23 @@
+#pragma once
+
+#include "widgets/model/session.h"
+
+// Adding and removing the items of a project. Each is one step of undo, and selects what it adds.
+namespace ballast {
+
+void addAgent(Session& session, Robustness robustness);
+void addRandomBaseline(Session& session);
+void addPolicyFile(Session& session, const std::filesystem::path& file);
+
+enum class SweepKind { System, Noise };
+void addSweep(Session& session, SweepKind kind);
+/// Compares the selected sweep with its twin on the other engine, and adds what is missing for it.
+void addTransfer(Session& session);
+
+void duplicateSelected(Session& session);
+void removeSelected(Session& session);
+
+/// The index among the project's agents of the selected setup.
+int selectedAgent(const Session& session);
+
+}  // namespace ballast

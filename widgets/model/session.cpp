@@ -1,0 +1,178 @@
+#include "widgets/model/session.h"
+
+#include "core/base/files.h"
+#include "core/project/piece_file.h"
+#include "core/project/project_file.h"
+
+namespace ballast {
+namespace {
+
+constexpr uintmax_t kCacheBytes = 2000 * kMegabyte;
+constexpr int kRedrawMilliseconds = 150;
+
+}  // namespace
+
+Session::Session(const QString& workerProgram, const std::filesystem::path& cacheFolder)
+    : cacheFolder_(cacheFolder),
+      cache_(PieceStore::Kind::Cache, cacheFolder),
+      worker_(workerProgram),
+      results_(std::make_shared<Results>(document_.project())) {
+  selection_ = clamped({});
+  announcement_.setSingleShot(true);
+  announcement_.setInterval(kRedrawMilliseconds);
+  connect(&announcement_, &QTimer::timeout, this, &Session::resultsChanged);
+  connect(&document_, &Document::aboutToReset, this, [this] {
+    resetting_ = true;
+    worker_.cancel();
+  });
+  connect(&document_, &Document::changed, this, &Session::followProject);
+  connect(&worker_, &Worker::pieceDone, this, &Session::takePiece);
+  connect(&worker_, &Worker::snapshot, this, [this](uint64_t key, const std::string& bytes) {
+    underWay_[key] =
+        std::make_shared<Training>(std::get<Training>(decodePiece(bytes, "a snapshot")));
+    announceResults();
+  });
+  connect(&worker_, &Worker::jobEnded, this, [this](const QString& error) {
+    underWay_.clear();
+    loadFromCache();
+    announceResults();
+    if (!error.isEmpty()) Q_EMIT failed(error);
+  });
+  inBackground([cache = cache_] { cache.shrinkTo(kCacheBytes); }, [](const QString&) {});
+}
+
+Session::Names Session::namesOf(const Results& results, int setup, int sweep) {
+  return {results.setups()[setup].agent.name,
+          sweep == Piece::kTraining ? "" : results.project().sweeps[sweep].name};
+}
+
+void Session::followProject() {
+  auto next = std::make_shared<Results>(document_.project());
+  next->adopt(*results_);
+  const TaskSettings& before = project().task;
+  const TaskSettings& after = next->project().task;
+  if (resetting_ || before.name != after.name || before.mechanism != after.mechanism) {
+    outOfDate_.clear();
+    selection_.cell.reset();
+  } else {
+    rememberAsOutOfDate();
+  }
+  if (next->project().sweeps != project().sweeps) selection_.cell.reset();
+  results_ = std::move(next);
+  selection_ = clamped(std::exchange(resetting_, false) ? Selection{} : selection_);
+  loadFromCache();
+  Q_EMIT projectChanged();
+  announceResults();
+}
+
+void Session::rememberAsOutOfDate() {
+  std::map<Names, Shown> kept;
+  for (int setup = 0; setup < std::ssize(results_->setups()); ++setup) {
+    for (int sweep = Piece::kTraining; sweep < std::ssize(project().sweeps); ++sweep) {
+      Shown latest = shown(setup, sweep);
+      latest.outOfDate = true;
+      if (latest.hasData()) kept.emplace(namesOf(*results_, setup, sweep), std::move(latest));
+    }
+  }
+  outOfDate_ = std::move(kept);
+}
+
+Shown Session::shown(int setup, int sweep) const {
+  Shown current = {results_, setup, sweep};
+  const auto old = outOfDate_.find(namesOf(*results_, setup, sweep));
+  return old == outOfDate_.end() || current.hasData() ? current : old->second;
+}
+
+const Training* Session::trainingSoFar(int setup, int repeat) const {
+  if (const Training* finished = results_->training(setup, repeat)) return finished;
+  const auto found = underWay_.find(results_->keyOf({setup, repeat}));
+  return found == underWay_.end() ? nullptr : found->second.get();
+}
+
+Session::Playable Session::playable(int setup, int repeat) const {
+  if (auto finished = results_->policy(setup, repeat)) return {std::move(finished)};
+  const auto learning = underWay_.find(results_->keyOf({setup, repeat}));
+  if (learning != underWay_.end()) {
+    return {.policy = {learning->second, &learning->second->policy}, .learning = true};
+  }
+  const Shown old = shown(setup, Piece::kTraining);
+  if (!old.outOfDate || repeat >= old.results->project().seeds) return {};
+  const Training* training = old.results->training(old.setup, repeat);
+  if (training == nullptr || !training->policy.fits(*results_->setups()[setup].task)) return {};
+  return {.policy = old.results->policy(old.setup, repeat), .outOfDate = true};
+}
+
+Selection Session::clamped(Selection selection) const {
+  const auto fit = [&](int& index, size_t count, Selection::Kind kind) {
+    index = std::max(0, std::min(index, static_cast<int>(count) - 1));
+    if (count == 0 && selection.kind == kind) selection.kind = Selection::Kind::Task;
+  };
+  fit(selection.setup, std::ranges::count_if(results_->setups(), &Setup::isListed),
+      Selection::Kind::Agent);
+  fit(selection.sweep, project().sweeps.size(), Selection::Kind::Sweep);
+  fit(selection.transfer, project().transfers.size(), Selection::Kind::Transfer);
+  return selection;
+}
+
+void Session::select(const Selection& selection) {
+  selection_ = clamped(selection);
+  Q_EMIT selectionChanged();
+}
+
+void Session::openResults(const Results& results) {
+  document_.reset(results.project(), {});
+  results_->adopt(results);
+  announceResults();
+  // The worker reads only the cache, and may need these policies for a new sweep.
+  inBackground([results, cache = cache_] { cache.saveAll(results); }, [](const QString&) {});
+}
+
+void Session::run(const QString& title, Scope scope) {
+  if (scope.setups.empty() && scope.sweeps.empty()) worker_.cancel();
+  worker_.enqueue({title, {resolvedText(project()), cacheFolder_.string(), std::move(scope)}});
+}
+
+void Session::inBackground(std::function<void()> work, std::function<void(const QString&)> done) {
+  background_.start([this, work = std::move(work), done = std::move(done)] {
+    QString error;
+    try {
+      work();
+    } catch (const std::exception& failure) {
+      error = failure.what();
+    }
+    QMetaObject::invokeMethod(this, [done, error] { done(error); });
+  });
+}
+
+void Session::loadFromCache() {
+  // While a handle is dragged, edits come faster than the disk answers.
+  loadAgain_ = loading_;
+  if (std::exchange(loading_, true)) return;
+  const auto loaded = std::make_shared<Results>(*results_);
+  inBackground([loaded, cache = cache_] { cache.loadMissing(*loaded); },
+               [this, loaded](const QString& /*error*/) {
+                 // Pieces match by key, so it does no harm if the project has changed meanwhile.
+                 results_->adopt(*loaded);
+                 announceResults();
+                 loading_ = false;
+                 if (loadAgain_) loadFromCache();
+               });
+}
+
+void Session::takePiece(uint64_t key) {
+  try {
+    for (const Piece piece : results_->missing()) {
+      if (results_->keyOf(piece) == key) cache_.load(*results_, piece);
+    }
+  } catch (const std::exception& error) {
+    Q_EMIT failed(error.what());
+  }
+  underWay_.erase(key);
+  announceResults();
+}
+
+void Session::announceResults() {
+  if (!announcement_.isActive()) announcement_.start();
+}
+
+}  // namespace ballast

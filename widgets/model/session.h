@@ -1,0 +1,94 @@
+#pragma once
+
+#include <QThreadPool>
+
+#include "core/project/piece_store.h"
+#include "widgets/model/document.h"
+#include "widgets/model/shown.h"
+#include "widgets/model/worker.h"
+
+namespace ballast {
+
+/// What the sidebar has chosen, and what the pages show.
+struct Selection {
+  enum class Kind { Task, Agent, Sweep, Transfer };
+
+  Kind kind = Kind::Agent;  ///< Of the item in the inspector.
+  int setup = 0;
+  int sweep = 0;
+  int transfer = 0;
+  std::optional<int> cell = {};  ///< Of that sweep, playing in the scene.
+
+  bool operator==(const Selection&) const = default;
+};
+
+/// The window's model: the document, its results, and the jobs that compute them.
+///
+/// Finished pieces go to a cache folder under their keys. So an undo, or opening the project again
+/// tomorrow, brings its results back without any work.
+class Session : public QObject, public ResultSource {
+  Q_OBJECT
+
+ public:
+  Session(const QString& workerProgram, const std::filesystem::path& cacheFolder);
+
+  Document& document() { return document_; }
+  const Project& project() const { return results_->project(); }
+  Worker& worker() { return worker_; }
+
+  const Results& results() const override { return *results_; }
+  Shown shown(int setup, int sweep) const override;
+  const Training* trainingSoFar(int setup, int repeat) const override;
+
+  struct Playable {
+    std::shared_ptr<const Policy> policy;  ///< Null if the agent has none yet.
+    bool learning = false;
+    bool outOfDate = false;
+  };
+  Playable playable(int setup, int repeat) const;
+
+  const Selection& selection() const { return selection_; }
+  void select(const Selection& selection);
+
+  /// Opens results that were computed elsewhere, as an unsaved project.
+  void openResults(const Results& results);
+  /// Computes what is missing. A run of everything replaces the jobs before it.
+  void run(const QString& title, Scope scope = {});
+
+  /// Runs `work` off the window's thread, and then `done` on it with the error, if any.
+  void inBackground(std::function<void()> work, std::function<void(const QString& error)> done);
+
+ Q_SIGNALS:
+  void projectChanged();
+  /// Many changes in a short time come as one.
+  void resultsChanged();
+  void selectionChanged();
+  void failed(const QString& reason);
+
+ private:
+  using Names = std::pair<std::string, std::string>;  // of an agent and a sweep
+  static Names namesOf(const Results& results, int setup, int sweep);
+
+  void followProject();
+  void rememberAsOutOfDate();
+  void loadFromCache();
+  void takePiece(uint64_t key);
+  void announceResults();
+  Selection clamped(Selection selection) const;
+
+  std::filesystem::path cacheFolder_;
+  PieceStore cache_;
+  Document document_;
+  Worker worker_;
+  std::shared_ptr<Results> results_;
+  std::map<uint64_t, std::shared_ptr<const Training>> underWay_;
+  std::map<Names, Shown> outOfDate_;
+  Selection selection_;
+  bool resetting_ = false;
+  bool loading_ = false;
+  bool loadAgain_ = false;
+  QTimer announcement_;
+  QThreadPool background_;
+};
+
+}  // namespace ballast

@@ -1,0 +1,176 @@
+#include <QGuiApplication>
+#include <QOpenGLBuffer>
+#include <QOpenGLContext>
+#include <QOpenGLFunctions>
+#include <QOpenGLShaderProgram>
+#include <QOpenGLVertexArrayObject>
+#include <QOpenGLWidget>
+
+#include "widgets/scene/meshes.h"
+#include "widgets/scene/scene_views.h"
+#include "widgets/style/theme.h"
+
+namespace ballast {
+namespace {
+
+QSurfaceFormat sceneFormat() {
+  QSurfaceFormat format;
+  format.setVersion(3, 3);
+  format.setProfile(QSurfaceFormat::CoreProfile);
+  format.setSamples(4);
+  return format;
+}
+
+/// All that lives on the graphics card. It is made anew whenever the context is.
+class Renderer : protected QOpenGLFunctions {
+ public:
+  Renderer() {
+    initializeOpenGLFunctions();
+    for (const auto& [program, fragment] : {std::pair(&solidProgram_, ":/shaders/solid.frag"),
+                                            std::pair(&groundProgram_, ":/shaders/ground.frag")}) {
+      program->addCacheableShaderFromSourceFile(QOpenGLShader::Vertex, ":/shaders/scene.vert");
+      program->addCacheableShaderFromSourceFile(QOpenGLShader::Fragment, fragment);
+      program->link();
+    }
+    std::vector<Vertex> vertices;
+    for (const auto& mesh : {unitMesh(Solid::Kind::Ball), unitMesh(Solid::Kind::Cylinder),
+                             unitMesh(Solid::Kind::Box), unitGround()}) {
+      vertices.insert(vertices.end(), mesh.begin(), mesh.end());
+      meshStarts_.push_back(static_cast<int>(vertices.size()));
+    }
+    layout_.create();
+    const QOpenGLVertexArrayObject::Binder bound(&layout_);
+    buffer_.create();
+    buffer_.bind();
+    buffer_.allocate(vertices.data(), static_cast<int>(vertices.size() * sizeof(Vertex)));
+    for (const int attribute : {0, 1}) {
+      solidProgram_.enableAttributeArray(attribute);
+      solidProgram_.setAttributeBuffer(attribute, GL_FLOAT, attribute * int{sizeof(QVector3D)}, 3,
+                                       sizeof(Vertex));
+    }
+  }
+
+  void draw(const Stage& stage, const QMatrix4x4& viewProjection) {
+    const QColor& sky = Theme::current().sky;
+    glClearColor(sky.redF(), sky.greenF(), sky.blueF(), 1);
+    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    const QOpenGLVertexArrayObject::Binder bound(&layout_);
+    drawGround(stage, viewProjection);
+    drawSolids(stage, viewProjection);
+  }
+
+ private:
+  static constexpr int kGroundMesh = 3;
+  static constexpr QVector3D kToLight = {-0.35F, 1, 0.55F};
+
+  void drawMesh(int mesh) {
+    glDrawArrays(GL_TRIANGLES, meshStarts_[mesh], meshStarts_[mesh + 1] - meshStarts_[mesh]);
+  }
+
+  /// Shadows are the solids, flattened onto the ground along the light and painted as darker
+  /// ground. That needs no shadow map, which matters in software rendering.
+  void drawGround(const Stage& stage, const QMatrix4x4& viewProjection) {
+    const float radius = 4.5F * std::max(stage.halfWidth, stage.halfHeight);
+    const QVector3D centre(stage.focus.x(), stage.groundLevel, 0);
+    glDisable(GL_DEPTH_TEST);
+    glDisable(GL_BLEND);
+    glEnable(GL_CULL_FACE);
+    groundProgram_.bind();
+    groundProgram_.setUniformValue("viewProjection", viewProjection);
+    groundProgram_.setUniformValue("groundColour", Theme::current().ground);
+    groundProgram_.setUniformValue("skyColour", Theme::current().sky);
+    groundProgram_.setUniformValue("spacing", stage.gridSpacing);
+    groundProgram_.setUniformValue("centre", centre);
+    groundProgram_.setUniformValue("radius", radius);
+    QMatrix4x4 ground;
+    ground.translate(centre);
+    ground.scale(radius);
+    groundProgram_.setUniformValue("placement", ground);
+    groundProgram_.setUniformValue("light", 1.0F);
+    drawMesh(kGroundMesh);
+
+    const float level = stage.groundLevel;
+    const QMatrix4x4 flatten(1, -kToLight.x(), 0, kToLight.x() * level,  //
+                             0, 0, 0, level,                             //
+                             0, -kToLight.z(), 1, kToLight.z() * level,  //
+                             0, 0, 0, 1);
+    groundProgram_.setUniformValue("light", 0.76F);
+    for (const Solid& solid : stage.solids) {
+      if (!solid.castsShadow) continue;
+      groundProgram_.setUniformValue("placement", flatten * placementOf(solid));
+      drawMesh(static_cast<int>(solid.kind));
+    }
+  }
+
+  void drawSolids(const Stage& stage, const QMatrix4x4& viewProjection) {
+    glEnable(GL_DEPTH_TEST);
+    glEnable(GL_BLEND);
+    glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+    solidProgram_.bind();
+    solidProgram_.setUniformValue("viewProjection", viewProjection);
+    solidProgram_.setUniformValue("toLight", kToLight.normalized());
+    // What can be seen through comes last, over what is behind it.
+    for (const bool opaque : {true, false}) {
+      for (const Solid& solid : stage.solids) {
+        if ((solid.colour.alpha() == 255) != opaque) continue;
+        solidProgram_.setUniformValue("placement", placementOf(solid));
+        solidProgram_.setUniformValue("colour", solid.colour);
+        drawMesh(static_cast<int>(solid.kind));
+      }
+    }
+  }
+
+  QOpenGLShaderProgram solidProgram_;
+  QOpenGLShaderProgram groundProgram_;
+  QOpenGLVertexArrayObject layout_;
+  QOpenGLBuffer buffer_;
+  std::vector<int> meshStarts_ = {0};
+};
+
+class OpenGlView final : public QOpenGLWidget {
+ public:
+  OpenGlView(const Stage& stage, const Camera& camera) : stage_(stage), camera_(camera) {
+    setFormat(sceneFormat());
+  }
+  OpenGlView(const OpenGlView&) = delete;
+  OpenGlView& operator=(const OpenGlView&) = delete;
+  ~OpenGlView() override { release(); }
+
+ protected:
+  void initializeGL() override {
+    contextEnd_ =
+        connect(context(), &QOpenGLContext::aboutToBeDestroyed, this, [this] { release(); });
+    renderer_ = std::make_unique<Renderer>();
+  }
+
+  void paintGL() override { renderer_->draw(stage_, camera_.viewProjection(stage_, size())); }
+
+ private:
+  void release() {
+    disconnect(contextEnd_);
+    makeCurrent();
+    renderer_.reset();
+    doneCurrent();
+  }
+
+  const Stage& stage_;
+  const Camera& camera_;
+  std::unique_ptr<Renderer> renderer_;
+  QMetaObject::Connection contextEnd_;
+};
+
+}  // namespace
+
+bool hasOpenGl() {
+  // On the offscreen platform a context can be made, but showing the widget crashes.
+  if (QGuiApplication::platformName() == "offscreen") return false;
+  QOpenGLContext context;
+  context.setFormat(sceneFormat());
+  return context.create() && !context.isOpenGLES() && context.format().version() >= qMakePair(3, 3);
+}
+
+QWidget* makeOpenGlView(const Stage& stage, const Camera& camera) {
+  return new OpenGlView(stage, camera);
+}
+
+}  // namespace ballast

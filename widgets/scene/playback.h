@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/evaluate/sweep.h"
+
+namespace ballast {
+
+/// Plays episodes one after another in real time, with the nominal system beside them as a ghost.
+class Playback {
+ public:
+  /// What to play. Episodes take their conditions in turn.
+  struct Programme {
+    std::shared_ptr<const Task> task;
+    Engine engine = Engine::Ode;
+    std::vector<Condition> conditions = {};
+    uint32_t seed = 1;
+    int episodes = 1000;  ///< After this many it starts again, so a cell shows only scored ones.
+  };
+
+  /// One system at the moment that the picture shows.
+  struct Moment {
+    const Mechanism* model = nullptr;
+    std::vector<double> state;
+  };
+
+  explicit Playback(Programme programme);
+  ~Playback();
+
+  /// Without a policy, the system waits at its start. A new one takes over in mid-episode.
+  void setPolicy(std::shared_ptr<const Policy> policy);
+  bool hasPolicy() const { return policy_ != nullptr; }
+  void advance(double seconds);
+  void stepOnce();
+  void nextEpisode();
+
+  const Task& task() const { return *programme_.task; }
+  const Programme& programme() const { return programme_; }
+  const Condition& condition() const;
+  const Mechanism& nominalModel() const { return nominal_; }
+  Moment moment() const;
+  /// Empty where the condition is the nominal one.
+  std::optional<Moment> ghost() const;
+  /// The episode that is playing, as a batch of one.
+  const Episodes& episode() const;
+  int episodeNumber() const { return number_; }
+
+ private:
+  class Run;
+  void startEpisode();
+
+  Programme programme_;
+  Mechanism nominal_;
+  std::shared_ptr<const Policy> policy_;
+  std::unique_ptr<Run> run_;
+  std::unique_ptr<Run> ghost_;
+  int number_ = 0;
+  double ahead_ = 0;   // seconds by which the simulation is ahead of the picture
+  double rested_ = 0;  // seconds since the episode ended
+};
+
+}  // namespace ballast

@@ -1,0 +1,203 @@
+#include "widgets/scene/scene_panel.h"
+
+#include "core/rollout/robust_rollout.h"
+#include "widgets/figures/result_figures.h"
+#include "widgets/scene/scene_views.h"
+
+namespace ballast {
+namespace {
+
+constexpr std::array kSpeeds = {2.0, 1.0, 0.25, 0.05};
+constexpr int kFrameMilliseconds = 30;
+constexpr int kSeedsOffered = 100;
+
+bool samePlay(const Playback::Programme& a, const Playback::Programme& b) {
+  return a.task->settings() == b.task->settings() && a.engine == b.engine && a.seed == b.seed &&
+         a.conditions == b.conditions && a.episodes == b.episodes;
+}
+
+}  // namespace
+
+ScenePanel::ScenePanel(Session& session)
+    : session_(session), view_((hasOpenGl() ? makeOpenGlView : makeFlatView)(stage_, camera_)) {
+  setProperty("role", "card");
+  view_->setMinimumSize(220, 100);
+  view_->setFocusPolicy(Qt::StrongFocus);
+  view_->setAccessibleName(tr("Scene"));
+  view_->installEventFilter(&camera_);
+  connect(&camera_, &Camera::moved, view_, qOverload<>(&QWidget::update));
+
+  auto* header = makeLayout<QHBoxLayout>(nullptr, 0, 10);
+  header->addWidget(title_);
+  condition_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  condition_->setMinimumHeight(leaveCell_->sizeHint().height());
+  header->addWidget(condition_, 1);
+  header->addWidget(badge_);
+  header->addWidget(leaveCell_);
+  auto* layout = makeLayout<QVBoxLayout>(this, 0, 3);
+  layout->setContentsMargins(10, 5, 10, 5);
+  layout->addLayout(header);
+  layout->addWidget(view_, 1);
+  layout->addLayout(makeControls());
+
+  frames_.setTimerType(Qt::PreciseTimer);
+  frames_.setInterval(kFrameMilliseconds);
+  connect(&frames_, &QTimer::timeout, this, &ScenePanel::tick);
+  connect(leaveCell_, &QToolButton::clicked, this, [this] {
+    Selection selection = session_.selection();
+    selection.cell.reset();
+    session_.select(selection);
+  });
+  connect(&session, &Session::projectChanged, this, &ScenePanel::followSelection);
+  connect(&session, &Session::selectionChanged, this, &ScenePanel::followSelection);
+  connect(&session, &Session::resultsChanged, this, &ScenePanel::followPolicy);
+  followSelection();
+}
+
+QLayout* ScenePanel::makeControls() {
+  QToolButton* step = makeIconButton("step", tr("One step"));
+  QToolButton* next = makeIconButton("restart", tr("Next episode"));
+  QStringList speeds;
+  for (const double speed : kSpeeds) speeds << numberText(speed) + "×";
+  speed_->setItems(speeds, 1);
+  speed_->setMinimumContentsLength(4);
+  seed_->setMinimumContentsLength(6);
+  status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  connect(play_, &QToolButton::clicked, this, [this] { setPlaying(!playing_); });
+  connect(step, &QToolButton::clicked, this, [this] {
+    setPlaying(false);
+    playback_->stepOnce();
+    redraw();
+  });
+  connect(next, &QToolButton::clicked, this, [this] {
+    playback_->nextEpisode();
+    redraw();
+  });
+  connect(seed_, &QComboBox::currentIndexChanged, this, &ScenePanel::followSelection);
+
+  auto* controls = makeLayout<QHBoxLayout>(nullptr, 0, 4);
+  for (QWidget* control : std::initializer_list<QWidget*>{play_, step, next, speed_, seed_}) {
+    controls->addWidget(control);
+  }
+  controls->addSpacing(4);
+  controls->addWidget(status_, 1);
+  controls->addWidget(scale_);
+  return controls;
+}
+
+Playback::Programme ScenePanel::programme() const {
+  const Selection& selection = session_.selection();
+  const Results& results = session_.results();
+  const uint32_t seed = results.seedOf(seed_->currentIndex());
+  const Setup* setup =
+      results.project().agents.empty() ? nullptr : &results.setups()[selection.setup];
+  const auto task = setup != nullptr ? setup->task : std::make_shared<Task>(results.project().task);
+  if (setup != nullptr && selection.cell) {
+    const Sweep& sweep = setup->sweeps[selection.sweep];
+    return {task, sweep.engine, {conditionOf(*task, sweep, *selection.cell)}, seed, sweep.episodes};
+  }
+  Playback::Programme programme = {task, task->settings().engine, {{task->nominalValues()}}, seed};
+  if (setup != nullptr && setup->agent.robustness.kind != Robustness::Nominal) {
+    for (ParameterValues& values : backupModels(*task, setup->agent.robustness, seed)) {
+      programme.conditions.push_back({std::move(values)});
+    }
+  }
+  return programme;
+}
+
+void ScenePanel::followSelection() {
+  QStringList seeds;
+  for (int repeat = 0; repeat < std::min(session_.project().seeds, kSeedsOffered); ++repeat) {
+    seeds << tr("Seed %1").arg(session_.results().seedOf(repeat));
+  }
+  seed_->setItems(seeds, seed_->currentIndex());
+  leaveCell_->setVisible(session_.selection().cell.has_value());
+
+  Playback::Programme wanted = programme();
+  if (!playback_ || !samePlay(playback_->programme(), wanted)) {
+    if (playback_ && playback_->task().spec().title != wanted.task->spec().title) camera_.reset();
+    playback_ = std::make_unique<Playback>(std::move(wanted));
+  } else if (sender() == &session_ && session_.selection().cell) {
+    // Another agent in the same cell starts from the cell's first episode too.
+    playback_ = std::make_unique<Playback>(std::move(wanted));
+  }
+  followPolicy();
+}
+
+void ScenePanel::followPolicy() {
+  const bool hasAgent = !session_.project().agents.empty();
+  const int setup = session_.selection().setup;
+  playable_ = hasAgent ? session_.playable(setup, seed_->currentIndex()) : Session::Playable{};
+  playback_->setPolicy(playable_.policy);
+  title_->setFullText(qt(hasAgent ? session_.results().setups()[setup].agent.name
+                                  : playback_->task().spec().title));
+  badge_->setText(playable_.learning ? tr("learning") : outOfDateText());
+  badge_->setVisible(playable_.learning || playable_.outOfDate);
+  updateTimer();
+  redraw();
+}
+
+void ScenePanel::setPlaying(bool playing) {
+  playing_ = playing;
+  play_->setIcon(themedIcon(playing ? "pause" : "play"));
+  updateTimer();
+}
+
+/// Nothing ticks unless something moves, so that an idle window uses no processor time.
+void ScenePanel::updateTimer() {
+  const bool moves = playing_ && isVisible() && playback_->hasPolicy();
+  if (moves == frames_.isActive()) return;
+  sinceFrame_.start();
+  moves ? frames_.start() : frames_.stop();
+}
+
+void ScenePanel::showEvent(QShowEvent* /*event*/) { updateTimer(); }
+void ScenePanel::hideEvent(QHideEvent* /*event*/) { frames_.stop(); }
+
+void ScenePanel::tick() {
+  // After a stall the episode carries on, instead of jumping ahead.
+  const double seconds = std::min(0.1, 1e-3 * static_cast<double>(sinceFrame_.restart()));
+  playback_->advance(seconds * kSpeeds[speed_->currentIndex()]);
+  redraw();
+}
+
+void ScenePanel::redraw() {
+  const bool hasAgent = !session_.project().agents.empty();
+  stage_ = stageOf(*playback_, hasAgent ? colourOf(session_.results(), session_.selection().setup)
+                                        : agentColour(0));
+  view_->update();
+  condition_->setFullText(conditionText());
+  status_->setFullText(statusText());
+  scale_->setText(tr("Grid %1 m").arg(numberText(stage_.gridSpacing)));
+}
+
+QString ScenePanel::conditionText() const {
+  const Condition& condition = playback_->condition();
+  QStringList parts;
+  for (size_t i = 0; i < condition.values.size(); ++i) {
+    const Parameter& parameter = playback_->task().parameters()[i];
+    if (condition.values[i] == parameter.nominal) continue;
+    parts << QString("%1 %2 %3")
+                 .arg(qt(parameter.label), QString::number(condition.values[i], 'g', 3),
+                      qt(parameter.unit))
+                 .trimmed();
+  }
+  if (condition.noise.observation > 0)
+    parts << tr("Observation noise %1").arg(condition.noise.observation);
+  if (condition.noise.action > 0) parts << tr("Action noise %1").arg(condition.noise.action);
+  if (parts.isEmpty()) parts << tr("Nominal");
+  parts << qt(optionOf(playback_->programme().engine).label);
+  if (playback_->ghost()) parts << tr("ghost: nominal");
+  return parts.join(" · ");
+}
+
+QString ScenePanel::statusText() const {
+  if (!playback_->hasPolicy()) return tr("Not trained yet");
+  const Episodes& episode = playback_->episode();
+  if (episode.outcome(0).diverged) return tr("Diverged at step %1").arg(episode.steps(0));
+  const QString pattern =
+      episode.outcome(0).terminated ? tr("Ended at %1 · return %2") : tr("Step %1 · return %2");
+  return pattern.arg(episode.steps(0)).arg(scoreText(episode.score(0)));
+}
+
+}  // namespace ballast

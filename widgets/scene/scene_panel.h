@@ -1,0 +1,60 @@
+#pragma once
+
+#include <QElapsedTimer>
+#include <QFrame>
+
+#include "widgets/model/session.h"
+#include "widgets/scene/camera.h"
+#include "widgets/style/controls.h"
+
+namespace ballast {
+
+/// The selected agent, live: in the chosen cell, or else on the models that it trains with.
+/// There is one, which moves to whichever page is in front.
+class ScenePanel : public QFrame {
+  Q_OBJECT
+
+ public:
+  explicit ScenePanel(Session& session);
+
+  const Playback& playback() const { return *playback_; }
+  QWidget* view() const { return view_; }
+  void setPlaying(bool playing);
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+  void hideEvent(QHideEvent* event) override;
+
+ private:
+  QLayout* makeControls();
+  Playback::Programme programme() const;
+  void followSelection();
+  void followPolicy();
+  void updateTimer();
+  void tick();
+  void redraw();
+  QString conditionText() const;
+  QString statusText() const;
+
+  Session& session_;
+  std::unique_ptr<Playback> playback_;
+  Session::Playable playable_;
+  Stage stage_;
+  Camera camera_;
+  bool playing_ = true;
+  QTimer frames_;
+  QElapsedTimer sinceFrame_;
+
+  QWidget* view_;
+  ElidedLabel* title_ = new ElidedLabel("title");
+  ElidedLabel* condition_ = new ElidedLabel("muted");
+  ElidedLabel* status_ = new ElidedLabel("muted");
+  QLabel* badge_ = makeLabel({}, "badge");
+  QLabel* scale_ = makeLabel({}, "muted");
+  QToolButton* play_ = makeIconButton("pause", tr("Play or pause"));
+  QToolButton* leaveCell_ = makeIconButton("close", tr("Leave this cell"));
+  ComboBox* speed_ = new ComboBox(tr("Speed"));
+  ComboBox* seed_ = new ComboBox(tr("Seed"));
+};
+
+}  // namespace ballast

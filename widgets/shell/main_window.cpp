@@ -1,0 +1,184 @@
+#include "widgets/shell/main_window.h"
+
+#include <QCloseEvent>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QSettings>
+
+#include "core/base/version.h"
+#include "widgets/model/edits.h"
+#include "widgets/pages/page.h"
+#include "widgets/scene/scene_panel.h"
+#include "widgets/shell/inspector.h"
+#include "widgets/shell/jobs_bar.h"
+#include "widgets/shell/project_tree.h"
+#include "widgets/views/dialogs.h"
+
+namespace ballast {
+
+MainWindow::MainWindow(Session& session)
+    : session_(session), files_(session, this), scene_(new ScenePanel(session)) {
+  setAcceptDrops(true);
+  setWindowIcon(QIcon(":/resources/ballast.svg"));
+  QSplitter* sidebar = makeSplitter("sidebar", Qt::Vertical,
+                                    {{new ProjectTree(session), 36}, {new Inspector(session), 64}});
+  sidebar->setMinimumWidth(312);
+  QSplitter* whole = makeSplitter("whole", Qt::Horizontal, {{sidebar, 20}, {makeWorkArea(), 80}});
+  auto* centre = new QWidget;
+  makeLayout<QVBoxLayout>(centre, 8, 0)->addWidget(whole);
+  centre->layout()->setContentsMargins(8, 2, 8, 8);
+  setCentralWidget(centre);
+  makeMenus();
+  showPage(0);
+  restoreLayout();
+
+  connect(&session, &Session::projectChanged, this, &MainWindow::updateTitle);
+  connect(&session.document().undoStack(), &QUndoStack::cleanChanged, this,
+          &MainWindow::updateTitle);
+  connect(&session, &Session::failed, this,
+          [this](const QString& why) { showError(this, tr("The job stopped"), why); });
+  updateTitle();
+}
+
+void MainWindow::start(const QString& path) {
+  if (!path.isEmpty()) return files_.open(toPath(path));
+  files_.openExample("quick-start.toml");
+  // The second agent has uncertainty, which is what a newcomer should see first.
+  session_.select({.setup = 1});
+  runEverything();
+}
+
+QWidget* MainWindow::makeWorkArea() {
+  tabs_->setDrawBase(false);
+  tabs_->setExpanding(false);
+  tabs_->setUsesScrollButtons(false);
+  auto* run = new QPushButton(tr("Train and test"));
+  run->setObjectName("run");
+  run->setProperty("role", "primary");
+  run->setToolTip(tr("Compute whatever is missing or out of date (F5)"));
+  connect(run, &QPushButton::clicked, this, &MainWindow::runEverything);
+  auto* top = makeLayout<QHBoxLayout>(nullptr, 0, 6);
+  auto* controls = makeLayout<QHBoxLayout>(nullptr, 0, 0);
+  controls_ = controls;
+  top->addWidget(tabs_);
+  top->addStretch();
+  top->addLayout(controls);
+  top->addWidget(run);
+
+  auto* area = new QWidget;
+  auto* layout = makeLayout<QVBoxLayout>(area, 0, 6);
+  layout->addLayout(top);
+  layout->addWidget(pages_, 1);
+  layout->addWidget(new JobsBar(session_));
+  addPage(tr("Train"), makeTrainPage(session_));
+  addPage(tr("Robustness"), makeRobustnessPage(session_));
+  addPage(tr("Transfer"), makeTransferPage(session_));
+  connect(tabs_, &QTabBar::currentChanged, this, &MainWindow::showPage);
+  return area;
+}
+
+void MainWindow::addPage(const QString& title, Page* page) {
+  tabs_->addTab(title);
+  pages_->addWidget(page);
+  controls_->addWidget(page->controls());
+}
+
+void MainWindow::showPage(int index) {
+  for (int i = 0; i < pages_->count(); ++i)
+    static_cast<Page*>(pages_->widget(i))->controls()->setVisible(i == index);
+  // One scene serves all pages, since each OpenGL context would compile the shaders again.
+  if (QLayout* slot = static_cast<Page*>(pages_->widget(index))->sceneSlot())
+    slot->addWidget(scene_);
+  pages_->setCurrentIndex(index);
+}
+
+void MainWindow::makeMenus() {
+  QMenu* file = menuBar()->addMenu(tr("&File"));
+  files_.fill(file);
+  file->addSeparator();
+  file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
+
+  QMenu* edit = menuBar()->addMenu(tr("&Edit"));
+  QAction* undo = session_.document().undoStack().createUndoAction(this);
+  QAction* redo = session_.document().undoStack().createRedoAction(this);
+  undo->setShortcut(QKeySequence::Undo);
+  redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
+  edit->addActions({undo, redo});
+  edit->addSeparator();
+  edit->addAction(tr("&Duplicate"), QKeySequence("Ctrl+D"), this,
+                  [this] { duplicateSelected(session_); });
+  edit->addAction(tr("Re&move"), this, [this] { removeSelected(session_); });
+
+  QMenu* run = menuBar()->addMenu(tr("&Run"));
+  run->addAction(tr("&Train and test"), QKeySequence("F5"), this, &MainWindow::runEverything);
+  run->addAction(tr("&Cancel"), QKeySequence("Ctrl+."), &session_.worker(), &Worker::cancel);
+
+  QMenu* view = menuBar()->addMenu(tr("&View"));
+  for (int i = 0; i < tabs_->count(); ++i) {
+    view->addAction(tabs_->tabText(i), QKeySequence(QString("Ctrl+%1").arg(i + 1)), this,
+                    [this, i] { tabs_->setCurrentIndex(i); });
+  }
+  view->addSeparator();
+  QAction* dark = view->addAction(tr("&Dark theme"), this, [this](bool on) {
+    QSettings().setValue("dark", on);
+    Theme::apply(on);
+    session_.select(session_.selection());  // so that every panel draws again
+  });
+  dark->setCheckable(true);
+  dark->setChecked(Theme::current().dark);
+
+  menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Ballast"), this, [this] {
+    QMessageBox::about(
+        this, tr("About Ballast"),
+        tr("Ballast %1\nA workbench for robust reinforcement learning.\n\nIn the scene, drag to "
+           "orbit, drag with Shift to pan, and scroll to zoom. A double click resets the view.")
+            .arg(version()));
+  });
+}
+
+void MainWindow::runEverything() {
+  if (QWidget* focused = focusWidget())
+    focused->clearFocus();  // takes in a number still being typed
+  session_.run(tr("Train and test"));
+}
+
+void MainWindow::updateTitle() {
+  // A doubled placeholder is Qt's way to write a plain one.
+  setWindowTitle(qt(session_.project().title).replace("[*]", "[*][*]") + "[*] — Ballast");
+  setWindowModified(session_.document().isModified());
+}
+
+void MainWindow::restoreLayout() {
+  const QSettings settings;
+  if (!restoreGeometry(settings.value("layout/window").toByteArray())) resize(1366, 768);
+  for (QSplitter* splitter : findChildren<QSplitter*>()) {
+    splitter->restoreState(settings.value("layout/" + splitter->objectName()).toByteArray());
+  }
+}
+
+void MainWindow::saveLayout() const {
+  QSettings settings;
+  settings.setValue("layout/window", saveGeometry());
+  for (const QSplitter* splitter : findChildren<QSplitter*>()) {
+    settings.setValue("layout/" + splitter->objectName(), splitter->saveState());
+  }
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  event->setAccepted(files_.mayLeave());
+  if (event->isAccepted()) saveLayout();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (event->mimeData()->urls().value(0).isLocalFile()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  // Later, so that no dialog holds up the program that the file was dragged from.
+  QTimer::singleShot(0, this, [this, path = event->mimeData()->urls().value(0).toLocalFile()] {
+    files_.open(toPath(path));
+  });
+}
+
+}  // namespace ballast

@@ -1,0 +1,69 @@
+#include "widgets/views/dialogs.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QSettings>
+
+#include "core/base/text.h"
+#include "widgets/style/controls.h"
+
+namespace ballast {
+namespace {
+
+constexpr const char* kLastFolder = "lastFolder";
+
+std::optional<std::filesystem::path> ask(QFileDialog& dialog) {
+  if (dialog.exec() != QDialog::Accepted) return std::nullopt;
+  const QString chosen = dialog.selectedFiles().value(0);
+  QSettings().setValue(kLastFolder, QFileInfo(chosen).absolutePath());
+  return toPath(chosen);
+}
+
+QString lastFolder() { return QSettings().value(kLastFolder, QDir::currentPath()).toString(); }
+
+}  // namespace
+
+std::optional<std::filesystem::path> askFileToOpen(QWidget* parent, const QString& title,
+                                                   const QString& filter) {
+  QFileDialog dialog(parent, title, lastFolder(), filter);
+  dialog.setFileMode(QFileDialog::ExistingFile);
+  return ask(dialog);
+}
+
+std::optional<std::filesystem::path> askFileToSave(QWidget* parent, const QString& title,
+                                                   const QString& suggestion,
+                                                   const QString& extension) {
+  QFileDialog dialog(parent, title, lastFolder(),
+                     QString("%1 (*.%2)").arg(extension.toUpper(), extension));
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix(extension);
+  dialog.selectFile(qt(fileNamePart(suggestion.toStdString())) + '.' + extension);
+  return ask(dialog);
+}
+
+std::optional<std::filesystem::path> askFolder(QWidget* parent, const QString& title) {
+  QFileDialog dialog(parent, title, lastFolder());
+  dialog.setFileMode(QFileDialog::Directory);
+  dialog.setOption(QFileDialog::ShowDirsOnly);
+  return ask(dialog);
+}
+
+void showError(QWidget* parent, const QString& what, const QString& why) {
+  auto* box =
+      new QMessageBox(QMessageBox::Warning, what, what + ".\n\n" + why, QMessageBox::Ok, parent);
+  box->setTextFormat(Qt::PlainText);
+  box->setAttribute(Qt::WA_DeleteOnClose);
+  box->open();
+}
+
+bool attempt(QWidget* parent, const QString& what, const std::function<void()>& action) {
+  try {
+    action();
+    return true;
+  } catch (const std::exception& error) {
+    showError(parent, what, error.what());
+    return false;
+  }
+}
+
+}  // namespace ballast

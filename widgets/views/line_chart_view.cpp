@@ -1,0 +1,81 @@
+#include "widgets/views/line_chart_view.h"
+
+#include <QToolTip>
+
+#include "widgets/style/controls.h"
+
+namespace ballast {
+
+LineChartView::LineChartView() {
+  setRenderHint(QPainter::Antialiasing);
+  setFrameShape(QFrame::NoFrame);
+  setMinimumSize(200, 110);
+  setFocusPolicy(Qt::NoFocus);
+}
+
+void LineChartView::setFigure(std::shared_ptr<const LineChart> figure) {
+  if (!figure || !figure_ || figure->xTitle != figure_->xTitle) zoom_.reset();
+  figure_ = std::move(figure);
+  refill();
+}
+
+void LineChartView::refill() {
+  if (!figure_) return;
+  const Theme& theme = Theme::current();
+  setBackgroundBrush(theme.card);
+  setAccessibleName(figure_->title);
+  figure_->fill(*chart(), size(), theme, zoom_);
+  QMargins margins = chart()->margins();
+  margins.setTop(margins.top() + qRound(drawLegend(nullptr, rect(), figure_->legend(), theme)));
+  chart()->setMargins(margins);
+  viewport()->update();
+}
+
+void LineChartView::drawForeground(QPainter* painter, const QRectF& /*exposed*/) {
+  if (figure_) drawLegend(painter, rect(), figure_->legend(), Theme::current());
+}
+
+void LineChartView::resizeEvent(QResizeEvent* event) {
+  QChartView::resizeEvent(event);
+  refill();
+}
+
+void LineChartView::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::StyleChange) refill();
+  QChartView::changeEvent(event);
+}
+
+std::optional<double> LineChartView::valueAt(double x) const {
+  if (!figure_ || chart()->series().isEmpty()) return std::nullopt;
+  const QRectF plot = chart()->plotArea();
+  return chart()
+      ->mapToValue({std::clamp(x, plot.left(), plot.right()), plot.top()}, chart()->series().back())
+      .x();
+}
+
+void LineChartView::wheelEvent(QWheelEvent* event) {
+  const auto centre = valueAt(event->position().x());
+  const auto low = valueAt(0);
+  const auto high = valueAt(width());
+  if (!centre || !low || !high) return;
+  if (event->angleDelta().y() <= 0) {
+    zoom_.reset();
+  } else if (*high - *low > 1e-6 * std::abs(*centre)) {
+    zoom_ = Range{std::lerp(*centre, *low, 0.7), std::lerp(*centre, *high, 0.7)};
+  }
+  refill();
+}
+
+void LineChartView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
+  zoom_.reset();
+  refill();
+}
+
+void LineChartView::mouseMoveEvent(QMouseEvent* event) {
+  const auto x = valueAt(event->position().x());
+  const bool inside = x && chart()->plotArea().contains(event->position());
+  QToolTip::showText(event->globalPosition().toPoint(),
+                     inside ? asToolTip(figure_->describeAt(*x)) : "", this);
+}
+
+}  // namespace ballast

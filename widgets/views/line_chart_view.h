@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QChartView>
+
+#include "widgets/figures/line_chart.h"
+
+namespace ballast {
+
+/// Shows curves with their legend. The wheel zooms about the mouse, and a double click zooms out.
+class LineChartView : public QChartView {
+  Q_OBJECT
+
+ public:
+  LineChartView();
+  void setFigure(std::shared_ptr<const LineChart> figure);
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+  void changeEvent(QEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void drawForeground(QPainter* painter, const QRectF& exposed) override;
+
+ private:
+  void refill();
+  /// The horizontal axis's value at a position in the view, if anything is drawn.
+  std::optional<double> valueAt(double x) const;
+
+  std::shared_ptr<const LineChart> figure_;
+  std::optional<Range> zoom_;
+};
+
+}  // namespace ballast

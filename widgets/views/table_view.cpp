@@ -1,0 +1,48 @@
+#include "widgets/views/table_view.h"
+
+#include <QHeaderView>
+
+#include "widgets/style/controls.h"
+
+namespace ballast {
+
+TableView::TableView() {
+  setEditTriggers(NoEditTriggers);
+  setSelectionMode(NoSelection);
+  setTabKeyNavigation(false);
+  setShowGrid(false);
+  setWordWrap(false);
+  setFrameShape(QFrame::NoFrame);
+  setHorizontalScrollMode(ScrollPerPixel);
+  setMinimumHeight(70);
+  verticalHeader()->hide();
+  verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
+  horizontalHeader()->setSectionsClickable(false);
+  horizontalHeader()->setResizeContentsPrecision(50);
+}
+
+void TableView::setFigure(const TableFigure& figure) {
+  setAccessibleName(figure.title);
+  setColumnCount(static_cast<int>(figure.header.size()));
+  setRowCount(static_cast<int>(figure.rows.size()));
+  setHorizontalHeaderLabels(figure.header);
+  for (int column = 0; column < columnCount(); ++column) {
+    const Qt::Alignment alignment =
+        Qt::AlignVCenter | (column == 0 ? Qt::AlignLeft : Qt::AlignRight);
+    horizontalHeaderItem(column)->setTextAlignment(alignment);
+    for (int row = 0; row < rowCount(); ++row) {
+      auto* entry = new QTableWidgetItem(figure.rows[row][column]);
+      entry->setTextAlignment(alignment);
+      entry->setToolTip(asToolTip(entry->text()));
+      setItem(row, column, entry);
+    }
+  }
+  resizeColumnsToContents();
+  // Names take the room that is left, but never less than they need to be told apart.
+  horizontalHeader()->setMinimumSectionSize(40);
+  const bool roomy = horizontalHeader()->length() < viewport()->width() + columnWidth(0) / 3;
+  horizontalHeader()->setSectionResizeMode(0,
+                                           roomy ? QHeaderView::Stretch : QHeaderView::Interactive);
+}
+
+}  // namespace ballast

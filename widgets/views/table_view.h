@@ -1,0 +1,17 @@
+#pragma once
+
+#include <QTableWidget>
+
+#include "widgets/figures/table_figure.h"
+
+namespace ballast {
+
+class TableView : public QTableWidget {
+  Q_OBJECT
+
+ public:
+  TableView();
+  void setFigure(const TableFigure& figure);
+};
+
+}  // namespace ballast
