@@ -1,4 +1,53 @@
 find_package(hwy REQUIRED)
+# Torch's own CMake package looks for CUDA and more; the oracle needs only these.
+find_library(TORCH_CPU torch_cpu REQUIRED)
+find_library(TORCH_C10 c10 REQUIRED)
+find_path(TORCH_INCLUDE_DIR ATen/ATen.h REQUIRED)
 
-add_executable(ballast-benchmark benchmarks/core_benchmark.cpp benchmarks/peak.cpp)
-target_link_libraries(ballast-benchmark PRIVATE ballast_jobs hwy::hwy)
+add_library(ballast_test_support INTERFACE)
+target_link_libraries(ballast_test_support INTERFACE Qt6::Test hwy::hwy)
+target_compile_definitions(ballast_test_support INTERFACE
+  BALLAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}" BALLAST_CLI="$<TARGET_FILE:ballast-cli>")
+# The tests' own code is not worth the time that optimising it takes.
+target_compile_options(ballast_test_support INTERFACE -O0)
+
+function(ballast_test path)
+  get_filename_component(name ${path} NAME)
+  add_executable(${name}_test ${path}_test.cpp)
+  set_target_properties(${name}_test PROPERTIES
+    AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name}_test PRIVATE ballast_test_support ${ARGN})
+  add_dependencies(${name}_test ballast-cli)
+  add_test(NAME ${name} COMMAND ${name}_test)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+endfunction()
+
+add_library(autograd_oracle STATIC nn/autograd_oracle.cpp)
+target_include_directories(autograd_oracle SYSTEM PRIVATE
+  ${TORCH_INCLUDE_DIR} ${TORCH_INCLUDE_DIR}/torch/csrc/api/include)
+target_link_libraries(autograd_oracle PRIVATE ballast_learn ${TORCH_CPU} ${TORCH_C10})
+target_compile_options(autograd_oracle PRIVATE -O0)
+
+ballast_test(base/base ballast_tasks)
+ballast_test(nn/kernel ballast_learn autograd_oracle)
+ballast_test(physics/dynamics ballast_rollout)
+ballast_test(tasks/conformance ballast_evaluate)
+ballast_test(tasks/mechanism_file ballast_tasks)
+ballast_test(robust/robust ballast_rollout)
+ballast_test(rollout/rollout ballast_rollout)
+ballast_test(learn/ppo ballast_learn)
+ballast_test(learn/defaults ballast_jobs)
+ballast_test(evaluate/evaluate ballast_evaluate)
+ballast_test(project/project ballast_jobs)
+ballast_test(app/cli ballast_tasks)
+ballast_test(widgets/figures ballast_widgets)
+ballast_test(widgets/window ballast_widgets)
+set_tests_properties(defaults window PROPERTIES RUN_SERIAL ON)
+add_test(NAME layers
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+
+add_executable(core-benchmark benchmarks/core_benchmark.cpp benchmarks/peak.cpp)
+target_link_libraries(core-benchmark PRIVATE ballast_jobs hwy::hwy)
+add_executable(window-benchmark benchmarks/window_benchmark.cpp)
+target_link_libraries(window-benchmark PRIVATE ballast_test_support ballast_widgets)
+add_dependencies(window-benchmark ballast-cli)

@@ -23,7 +23,7 @@ enum class Purpose : uint32_t {
 /// numbers on any thread and in any order of work. It counts through the Philox generator.
 class Random {
  public:
-  using result_type = uint32_t;  // NOLINT(readability-identifier-naming): a standard name
+  using result_type = uint32_t;
 
   Random(uint32_t seed, Purpose purpose, uint64_t cell = 0, uint32_t episode = 0)
       : key_{seed, static_cast<uint32_t>(purpose)},

@@ -85,7 +85,7 @@ struct Mechanism {
   /// Limits and ground need the semi-implicit one. Bullet always uses it.
   Integrator integrator = Integrator::SemiImplicitEuler;
   int substeps = 1;     ///< The fewest that a step takes.
-  bool refines = true;  ///< Whether fast motion gets more.
+  bool refines = true;  ///< Whether fast motion gets more. Presets that fix the step turn it off.
 
   int jointCount() const { return static_cast<int>(links.size()); }
   /// Whether the link can rotate: it or one of its ancestors has a hinge.

@@ -56,21 +56,29 @@ double carriedInertia(const Mechanism& mechanism, int joint) {
 
 void prepare(Mechanism& mechanism) {
   double acceleration = mechanism.gravity;  // that links feel, from gravity and driven sliders
-  double rate = 0;
+  double dampingRate = 0;
+  double swingRate = 0;
   for (int i = 0; i < mechanism.jointCount(); ++i) {
     Joint& joint = mechanism.links[i].joint;
     if (joint.floating) continue;
     joint.leastInertia = leastInertia(mechanism, mechanism.links[i]);
-    rate = std::max(rate, 0.5 * joint.damping / joint.leastInertia);
+    dampingRate = std::max(dampingRate, 0.5 * joint.damping / joint.leastInertia);
     if (!joint.isHinge()) {
       acceleration += joint.motor / joint.leastInertia;
-    } else if (mechanism.refines) {
+    } else {
       const double moment = sumOverCarried(
           mechanism, i, [](const Link& link, Vec2 offset) { return link.mass * offset.length(); });
-      rate = std::max(rate, std::sqrt((joint.motor + acceleration * moment) / joint.leastInertia));
+      swingRate = std::max(swingRate,
+                           std::sqrt((joint.motor + acceleration * moment) / joint.leastInertia));
     }
   }
-  mechanism.substeps = substepsForRate(mechanism, rate);
+  // Even a fixed step gives way where it would yield nothing but noise, which could pass for a
+  // score.
+  constexpr double kHopelessPhase = 5;
+  if (swingRate * mechanism.timeStep / mechanism.substeps > kHopelessPhase)
+    mechanism.refines = true;
+  mechanism.substeps =
+      substepsForRate(mechanism, std::max(dampingRate, mechanism.refines ? swingRate : 0));
 }
 
 int substepsFrom(const Mechanism& mechanism, std::span<const double> state) {

@@ -10,7 +10,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace ballast::HWY_NAMESPACE {  // NOLINT(readability-identifier-naming)
+namespace ballast::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 

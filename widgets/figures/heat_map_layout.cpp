@@ -99,7 +99,7 @@ void drawNominalMark(QPainter& painter, const QRectF& cell) {
 
 void drawTrainedMark(QPainter& painter, const QRectF& range) {
   painter.setBrush(Qt::NoBrush);
-  for (const QPen& pen : {QPen(faded(Qt::white, 0.8), 2.6), QPen(QColor(0xe0218a), 1.5)}) {
+  for (const QPen& pen : {QPen(Qt::white, 2.6), QPen(QColor(0xe0218a), 1.8, Qt::DotLine)}) {
     painter.setPen(pen);
     painter.drawRect(range);
   }

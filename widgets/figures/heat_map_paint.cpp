@@ -93,7 +93,7 @@ class Painting {
            textWidth(figureFont(size), cellText(std::max(range_.low, -888.0), range_))});
     };
     constexpr int kSmallestReadable = 8;
-    while (size >= kSmallestReadable && widest() > layout_.cell.width() - (size > 9 ? 6 : 2))
+    while (size >= kSmallestReadable && widest() > layout_.cell.width() - (size > 9 ? 9 : 3))
       --size;
     if (size < kSmallestReadable) return;
     painter_.setFont(figureFont(size));
@@ -104,14 +104,16 @@ class Painting {
     });
   }
 
-  /// The cells that a range of values touches, as a span from the scale's start.
+  /// The cells nearest to a range of values, or to the nominal one, as a span from the scale's
+  /// start. Whole cells, so that an outline never crosses a number.
   static Range cellsCovering(const HeatMap::Scale& scale, std::optional<Range> values) {
     const auto count = static_cast<double>(scale.points.size());
     if (!values && !scale.nominal) return {0, count};
     const Range range = values ? *values : Range{*scale.nominal, *scale.nominal};
-    // Half a cell each way, so that the outline passes around the numbers it includes.
-    return {std::max(0.0, positionOn(scale, range.low) - 0.5),
-            std::min(count, positionOn(scale, range.high) + 0.5)};
+    const auto cellOf = [&](double value) {
+      return std::min(std::floor(positionOn(scale, value)), count - 1);
+    };
+    return {cellOf(range.low), cellOf(range.high) + 1};
   }
 
   QRectF boxOf(int panel, std::optional<Range> x, std::optional<Range> y) const {
@@ -126,8 +128,10 @@ class Painting {
 
   void paintMarks(int index) {
     const HeatMap::Panel& panel = map_.panels[index];
-    if (panel.trainedX || panel.trainedY)
-      drawTrainedMark(painter_, boxOf(index, panel.trainedX, panel.trainedY));
+    if (panel.trainedX || panel.trainedY) {
+      drawTrainedMark(painter_,
+                      boxOf(index, panel.trainedX, panel.trainedY).adjusted(-1.5, -1.5, 1.5, 1.5));
+    }
     if (!map_.x.nominal || (map_.hasY() && !map_.y.nominal)) return;
     const QRectF box = boxOf(index, {}, {});
     const double grow = std::max(-1.0, (9 - std::min(box.width(), box.height())) / 2);
@@ -194,6 +198,10 @@ class Painting {
   }
 
   void paintColourBar() {
+    const auto hasValues = [](const HeatMap::Panel& panel) {
+      return panel.cells.front().value.has_value();
+    };
+    if (std::ranges::none_of(map_.panels, hasValues)) return;
     const QRectF& bar = layout_.colourBar;
     QLinearGradient gradient(bar.bottomLeft(), bar.topLeft());
     for (int stop = 0; stop <= 20; ++stop) {

@@ -110,7 +110,7 @@ std::shared_ptr<HeatMap> mapOf(const Results& results, int setup, int sweepIndex
   auto map = std::make_shared<HeatMap>();
   map->title = QObject::tr("%1: %2 sweep on %3")
                    .arg(qt(task.spec().title), qt(sweep.name), qt(optionOf(sweep.engine).label));
-  map->caption = QObject::tr("Each cell averages %1 episodes for each seed.").arg(sweep.episodes);
+  map->caption = QObject::tr("%1 episodes a cell and seed.").arg(sweep.episodes);
   map->x = scaleOf(sweep.x, task);
   if (sweep.y) map->y = scaleOf(*sweep.y, task);
   map->valueTitle = QObject::tr("Mean return");

@@ -76,7 +76,7 @@ class StageBuilder {
     } else if (onTrack && !scenery_.goalHeight) {
       stage_.groundLevel = -0.35F;
       stage_.focus = {0, 0.5F * half - 0.3F, 0};
-      stage_.halfHeight = 0.53F * half + 0.35F;
+      stage_.halfHeight = 0.58F * half + 0.25F;
     } else {
       stage_.groundLevel = -half;
       stage_.halfHeight = 1.08F * half;
@@ -155,7 +155,7 @@ class StageBuilder {
       const Link& link = model.links[i];
       if (link.shape == Shape::None) continue;
       const Link& nominal = playback_.nominalModel().links[i];
-      const double depth = depths[i] - (isGhost && !model.horizontal ? 0.11 * size_ : 0);
+      const double depth = depths[i] - (isGhost && !model.horizontal ? 0.15 * sizeOf(model) : 0);
       const QVector3D from = place(poses[i].toWorld(link.from), depth);
       const QVector3D to = place(poses[i].toWorld(link.to), depth);
       const double radius = std::max(link.radius, thinnest_);

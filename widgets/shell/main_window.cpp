@@ -82,11 +82,13 @@ void MainWindow::addPage(const QString& title, Page* page) {
   tabs_->addTab(title);
   pages_->addWidget(page);
   controls_->addWidget(page->controls());
+  page->controls()->hide();
 }
 
 void MainWindow::showPage(int index) {
   for (int i = 0; i < pages_->count(); ++i)
     static_cast<Page*>(pages_->widget(i))->controls()->setVisible(i == index);
+  tabs_->setFocus();
   // One scene serves all pages, since each OpenGL context would compile the shaders again.
   if (QLayout* slot = static_cast<Page*>(pages_->widget(index))->sceneSlot())
     slot->addWidget(scene_);

@@ -62,9 +62,15 @@ QString styleSheetOf(const Theme& theme) {
   QFile file(":/resources/style.qss");
   QString sheet = file.open(QFile::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
   const std::initializer_list<std::pair<const char*, QColor>> colours = {
-      {"@window", theme.window},   {"@card", theme.card},   {"@border", theme.border},
-      {"@text", theme.text},       {"@muted", theme.muted}, {"@accent", theme.accent},
-      {"@warning", theme.warning}, {"@error", theme.error}, {"@tint", faded(theme.accent, 0.16)}};
+      {"@window", theme.window},
+      {"@card", theme.card},
+      {"@border", theme.border},
+      {"@text", theme.text},
+      {"@muted", theme.muted},
+      {"@accent", theme.accent},
+      {"@warning", theme.warning},
+      {"@error", theme.error},
+      {"@tint", theme.dark ? QColor(0x27384b) : QColor(0xdae7f4)}};
   for (const auto& [name, colour] : colours) sheet.replace(name, colour.name(QColor::HexArgb));
   return sheet;
 }

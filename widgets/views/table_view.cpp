@@ -37,12 +37,22 @@ void TableView::setFigure(const TableFigure& figure) {
       setItem(row, column, entry);
     }
   }
+  fitColumns();
+}
+
+void TableView::resizeEvent(QResizeEvent* event) {
+  QTableWidget::resizeEvent(event);
+  fitColumns();
+}
+
+/// Each column gets what it needs and an equal share of the rest.
+void TableView::fitColumns() {
   resizeColumnsToContents();
-  // Names take the room that is left, but never less than they need to be told apart.
-  horizontalHeader()->setMinimumSectionSize(40);
-  const bool roomy = horizontalHeader()->length() < viewport()->width() + columnWidth(0) / 3;
-  horizontalHeader()->setSectionResizeMode(0,
-                                           roomy ? QHeaderView::Stretch : QHeaderView::Interactive);
+  const int spare =
+      (viewport()->width() - horizontalHeader()->length()) / std::max(columnCount(), 1);
+  for (int column = 0; spare > 0 && column < columnCount(); ++column) {
+    setColumnWidth(column, columnWidth(column) + spare);
+  }
 }
 
 }  // namespace ballast

@@ -12,6 +12,12 @@ class TableView : public QTableWidget {
  public:
   TableView();
   void setFigure(const TableFigure& figure);
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
+ private:
+  void fitColumns();
 };
 
 }  // namespace ballast

@@ -1,0 +1,226 @@
+// ballast-cli as a user runs it.
+#include <QProcess>
+#include <QTemporaryDir>
+
+#include "tests/support.h"
+
+using namespace ballast;
+using namespace ballast::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr const char* kProject = R"(seeds = 3
+[task]
+name = "cartpole"
+[[agent]]
+name = "=1+1"
+ppo = { iterations = 4, steps = 2400 }
+[[agent]]
+name = "../x"
+robustness = "robust"
+ppo = { iterations = 4, steps = 2400 }
+uncertainty.pole_mass = { kind = "gaussian", sigma = 0.3 }
+[[sweep]]
+name = "system"
+episodes = 10
+x = { over = "pole_mass", values = [0.1, 5] }
+y = { over = "pole_half_length", factors = [2, 0.5, 1] }
+[[sweep]]
+name = "bullet"
+engine = "bullet"
+episodes = 10
+x = { over = "action_noise", values = [0, 0.5] }
+[[transfer]]
+source = "system"
+target = "bullet"
+)";
+
+struct Finished {
+  int status;
+  std::string out;
+  std::string error;
+};
+
+Finished finish(QProcess& process) {
+  process.waitForFinished(300'000);
+  return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
+          process.readAllStandardOutput().toStdString(),
+          process.readAllStandardError().toStdString()};
+}
+
+Finished cli(const QStringList& arguments) {
+  QProcess process;
+  process.start(BALLAST_CLI, arguments);
+  return finish(process);
+}
+
+/// All the tables of a run folder, without the timings.
+std::string tablesOf(const QString& folder) {
+  std::string all;
+  for (const char* name : {"cells.csv", "summary.csv", "transfer.csv"})
+    all += contentOf(fs::path(folder.toStdString()) / name);
+  for (const CsvRow& row : parseCsv(contentOf(folder.toStdString() + "/training.csv"))) {
+    for (const char* column : {"agent", "seed", "iteration", "steps", "return"})
+      all += row.at(column) + ' ';
+  }
+  return all;
+}
+
+}  // namespace
+
+class CliTest : public QObject {
+  Q_OBJECT
+
+  QTemporaryDir folder_;
+  QString project_ = folder_.filePath("my project é.toml");
+  QString reference_ = folder_.filePath("reference run");
+
+  QStringList runInto(const QString& name, const QStringList& more = {}) const {
+    return QStringList{"run", project_, "--out", folder_.filePath(name)} + more;
+  }
+  std::vector<CsvRow> table(const std::string& name) const {
+    return parseCsv(contentOf(reference_.toStdString() + "/" + name));
+  }
+
+ private Q_SLOTS:
+  void initTestCase() {
+    writeFile(project_.toStdString(), kProject);
+    const Finished run = cli(runInto("reference run", {"--threads", "1"}));
+    QVERIFY2(run.status == 0, run.error.c_str());
+    QCOMPARE(run.out, contentOf(reference_.toStdString() + "/summary.csv"));
+  }
+
+  void theTablesAgreeWithEachOther() {
+    const std::vector<CsvRow> cells = table("cells.csv");
+    QCOMPARE(cells.size(), 2 * 3 * (6 + 2));
+    QVERIFY(cells[0].at("agent") == "'=1+1" && cells[1]("x") == 5 && cells[1]("y") == 2 &&
+            cells[6].at("y").empty());
+    QCOMPARE(table("training.csv").size(), 2 * 3 * 4);
+    std::map<std::string, double> means;
+    for (const CsvRow& cell : cells) {
+      means[cell.at("agent") + cell.at("sweep")] +=
+          cell("mean") / 3 / (cell.at("sweep") == "system" ? 6 : 2);
+    }
+    QCOMPARE(table("summary.csv").size(), 4);
+    for (const CsvRow& row : table("summary.csv")) {
+      VERIFY_NEAR(row("mean"), means.at(row.at("agent") + row.at("sweep")), 1e-9);
+      VERIFY_NEAR(row("ci_high") - row("mean"), 4.302653 * row("sd") / std::sqrt(3), 1e-4);
+    }
+    for (const CsvRow& row : table("transfer.csv")) {
+      VERIFY_NEAR(row("ratio"),
+                  means.at(row.at("agent") + "bullet") / means.at(row.at("agent") + "system"),
+                  1e-9);
+      QVERIFY(row("normalized_ratio") > 0);
+    }
+    QCOMPARE(QDir(reference_ + "/policies").entryList(QDir::Files).size(), 6);
+  }
+
+  void threadsDoNotChangeTheResults() {
+    QCOMPARE(cli(runInto("threads", {"--threads", "2"})).status, 0);
+    QCOMPARE(tablesOf(folder_.filePath("threads")), tablesOf(reference_));
+  }
+
+  void aSecondRunDoesOnlyWhatIsMissingOrDamaged() {
+    QCOMPARE(cli(runInto("again")).status, 0);
+    VERIFY_CONTAINS(cli(runInto("again")).error, "Computed 0 of");
+    fs::resize_file(folder_.filePath("again/policies/1-1-1-seed2.policy").toStdString(), 100);
+    fs::resize_file(folder_.filePath("again/cells.csv").toStdString(), 100);
+    QVERIFY(fs::remove(folder_.filePath("again/sweeps/2-x-seed3-sweep1.scores").toStdString()));
+    VERIFY_CONTAINS(cli(runInto("again")).error, "Computed 2 of");
+    QCOMPARE(tablesOf(folder_.filePath("again")), tablesOf(reference_));
+  }
+
+  void anotherProjectIsKeptOutOfAUsedFolder() {
+    const std::string before = tablesOf(reference_);
+    const Finished other = cli(runInto("reference run", {"--set", "agent.ppo.gamma=0.9"}));
+    QCOMPARE(other.status, 2);
+    VERIFY_CONTAINS(other.error, "different project");
+    QCOMPARE(tablesOf(reference_), before);
+
+    fs::create_directory(folder_.filePath("mine").toStdString());
+    writeFile(folder_.filePath("mine/summary.csv").toStdString(), "my own notes");
+    QCOMPARE(cli(runInto("mine")).status, 2);
+    QCOMPARE(contentOf(folder_.filePath("mine/summary.csv").toStdString()), "my own notes");
+  }
+
+  void badInputExitsWithTwoBeforeAnyWork_data() {
+    QTest::addColumn<QStringList>("arguments");
+    QTest::addColumn<QString>("message");
+    const QStringList rollout = {"rollout", "--task", "cartpole"};
+    QTest::newRow("limit") << runInto("bad", {"--set", "sweep.episodes=1e15"}) << "sweep.episodes";
+    QTest::newRow("shard") << runInto("bad", {"--shard", "4/3"}) << "I/N";
+    QTest::newRow("option") << runInto("bad", {"--thread", "2"}) << "--thread";
+    QTest::newRow("no file") << QStringList{"run", "missing.toml", "--out", folder_.filePath("bad")}
+                             << "missing.toml";
+    QTest::newRow("not TOML") << QStringList{"run", BALLAST_CLI, "--out", folder_.filePath("bad")}
+                              << "not valid TOML";
+    QTest::newRow("parameter") << rollout + QStringList{"--action", "1", "--param", "pole_mas=1"}
+                               << "pole_mass";
+    QTest::newRow("nan") << rollout + QStringList{"--action", "1", "--param", "pole_mass=nan"}
+                         << "pole_mass";
+    QTest::newRow("state") << rollout + QStringList{"--action", "1", "--state", "1,2"}
+                           << "4 numbers";
+    QTest::newRow("action") << rollout + QStringList{"--action", "2"} << "from 0 to 1";
+    QTest::newRow("no policy") << rollout + QStringList{"--policy", project_}
+                               << "not a file from Ballast";
+  }
+  void badInputExitsWithTwoBeforeAnyWork() {
+    QFETCH(QStringList, arguments);
+    QFETCH(QString, message);
+    const Finished run = cli(arguments);
+    QCOMPARE(run.status, 2);
+    VERIFY_CONTAINS(run.error, message.toStdString());
+    QVERIFY(run.out.empty() && !QFileInfo::exists(folder_.filePath("bad")));
+  }
+
+  void rolloutPrintsGymnasiumsStep() {
+    const CsvRow pole =
+        parseCsv(contentOf(sourcePath("tests/data/dynamics/gym_cartpole.csv")))[250];
+    const auto text = [&](const char* column) { return QString::fromStdString(pole.at(column)); };
+    const Finished run =
+        cli({"rollout", "--task", "cartpole", "--preset", "gymnasium", "--steps", "1", "--action",
+             text("action"), "--param", "cart_mass=" + text("cart_mass"), "--param",
+             "pole_mass=" + text("pole_mass"), "--param",
+             "pole_half_length=" + text("pole_half_length"), "--state",
+             QStringList{text("x"), text("x_dot"), text("theta"), text("theta_dot")}.join(',')});
+    QVERIFY(
+        run.out.starts_with("step,state_0,state_1,state_2,state_3,obs_0,obs_1,obs_2,obs_3,action_0,"
+                            "reward,terminated\n"));
+    const std::vector<CsvRow> rows = parseCsv(run.out);
+    QVERIFY(rows.size() == 2 && rows[0]("reward") == 1 && rows[1].at("action_0").empty());
+    VERIFY_NEAR(rows[1]("state_1"), pole("next_x_dot"), 1e-12);
+    VERIFY_NEAR(rows[1]("state_3"), pole("next_theta_dot"), 1e-12);
+  }
+
+  void rolloutUsesGymnasiumsUnitsAndClips() {
+    const std::vector<CsvRow> rows =
+        parseCsv(cli({"rollout", "--task", "pendulum", "--preset", "gymnasium", "--state", "-0.0,0",
+                      "--action", "-5", "--steps", "1"})
+                     .out);
+    QCOMPARE(rows[0]("action_0"), -2.0);
+    VERIFY_NEAR(rows[1]("state_1"), 3 * -2 * 0.05, 1e-12);
+  }
+
+  void aSavedPolicyRollsOutAndJoinsAnotherProject() {
+    const QString policy = reference_ + "/policies/1-1-1-seed1.policy";
+    QVERIFY(
+        parseCsv(
+            cli({"rollout", "--task", "cartpole", "--engine", "bullet", "--policy", policy}).out)
+            .size() > 50);
+    QString text = kProject;
+    text.replace("ppo = { iterations = 4, steps = 2400 }\n[[agent]]",
+                 "policy = 'reference run\\policies\\1-1-1-seed1.policy'\n[[agent]]");
+    writeFile(folder_.filePath("import.toml").toStdString(), text.toStdString());
+    QCOMPARE(cli({"run", folder_.filePath("import.toml"), "--out", folder_.filePath("import"),
+                  "--set", "seeds=1"})
+                 .status,
+             0);
+    const std::vector<CsvRow> cells =
+        parseCsv(contentOf(folder_.filePath("import/cells.csv").toStdString()));
+    for (int i = 0; i < 8; ++i) QCOMPARE(cells[i], table("cells.csv")[i]);
+  }
+};
+
+QTEST_GUILESS_MAIN(CliTest)
+#include "cli_test.moc"

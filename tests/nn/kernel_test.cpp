@@ -1,0 +1,162 @@
+#include "core/nn/adam.h"
+#include "tests/instruction_sets.h"
+#include "tests/nn/autograd_oracle.h"
+#include "tests/support.h"
+
+using namespace ballast;
+using namespace ballast::test;
+
+namespace {
+
+struct Workload {
+  std::vector<int> sizes;
+  int samples;
+};
+
+/// Widths and batches on both sides of every vector width, block and tile.
+std::vector<Workload> awkwardShapes() {
+  return {{{4, 64, 64, 2}, 1200},      {{1, 1, 2}, 1},   {{3, 17, 5}, 7}, {{5, 33, 19, 3}, 97},
+          {{11, 70, 47, 130, 6}, 203}, {{7, 100, 3}, 95}};
+}
+
+std::vector<float> normals(size_t count, double sigma, Random& random) {
+  std::vector<float> values(count);
+  for (float& value : values) value = static_cast<float>(sigma * random.normal());
+  return values;
+}
+
+Mlp randomNetwork(const std::vector<int>& sizes, Random& random) {
+  Mlp network(sizes);
+  network.initialize(random, 1);
+  for (const Layer& layer : network.layers()) {
+    for (int o = 0; o < layer.outputs; ++o)
+      network.parameters()[layer.bias(o)] = normals(1, 0.3, random)[0];
+  }
+  return network;
+}
+
+/// Steps as a slightly different policy would have collected them, so that some are clipped.
+Samples randomSamples(const Mlp& actor, const std::vector<float>& logDeviation, int count,
+                      Random& random) {
+  Samples samples;
+  samples.resize(count, actor.sizes().front(), logDeviation.empty() ? 1 : actor.sizes().back());
+  for (int row = 0; row < count; ++row)
+    samples.observations.setRow(row, normals(actor.sizes().front(), 1.5, random));
+  Rows<float> outputs;
+  actor.forward(samples.observations, outputs);
+  for (int row = 0; row < count; ++row) {
+    samples.logProbabilities[row] =
+        sampleAction(outputs[row], logDeviation, random, samples.actions[row]) +
+        normals(1, 0.3, random)[0];
+  }
+  samples.advantages = normals(count, 1, random);
+  samples.valueTargets = normals(count, 1, random);
+  return samples;
+}
+
+/// The largest error, relative to the largest expected number.
+double errorOf(const float* actual, const std::vector<double>& expected) {
+  double error = 0;
+  double scale = 1e-3;
+  for (size_t i = 0; i < expected.size(); ++i) {
+    if (!std::isfinite(actual[i])) return 1;
+    error = std::max(error, std::abs(actual[i] - expected[i]));
+    scale = std::max(scale, std::abs(expected[i]));
+  }
+  return error / scale;
+}
+
+}  // namespace
+
+class KernelTest : public QObject {
+  Q_OBJECT
+
+ private Q_SLOTS:
+  void criticMatchesAutograd_data() { addInstructionSetRows(); }
+  void criticMatchesAutograd() {
+    useInstructionSetOfRow();
+    Random random(1, Purpose::Weights);
+    for (auto [sizes, count] : awkwardShapes()) {
+      sizes.back() = 1;
+      const Mlp critic = randomNetwork(sizes, random);
+      const Samples samples = randomSamples(critic, {}, count, random);
+      const OracleResult expected = oracleCritic(critic, samples);
+      Rows<float> values;
+      AlignedFloats gradient;
+      critic.forward(samples.observations, values);
+      criticGradient(critic, samples, gradient);
+      VERIFY_NEAR(errorOf(values.data(), expected.outputs), 0, 1e-5);
+      VERIFY_NEAR(errorOf(gradient.data(), expected.gradient), 0, 1e-5);
+    }
+  }
+
+  void actorMatchesAutograd_data() { addInstructionSetRows(); }
+  void actorMatchesAutograd() {
+    useInstructionSetOfRow();
+    Random random(2, Purpose::Weights);
+    const PpoSettings settings = {.entropy = 0.05};
+    for (const auto& [sizes, count] : awkwardShapes()) {
+      for (const std::vector<float>& logDeviation :
+           {std::vector<float>(), normals(sizes.back(), 0.3, random)}) {
+        const Mlp actor = randomNetwork(sizes, random);
+        const Samples samples = randomSamples(actor, logDeviation, count, random);
+        const OracleResult expected = oracleActor(actor, logDeviation, samples, settings);
+        Rows<float> outputs;
+        ActorGradient gradient;
+        actor.forward(samples.observations, outputs);
+        actorGradient(actor, logDeviation, samples, settings, gradient);
+        QVERIFY(count < 90 || expected.clippedShare > 0.1);
+        VERIFY_NEAR(errorOf(outputs.data(), expected.outputs), 0, 1e-5);
+        VERIFY_NEAR(errorOf(gradient.network.data(), expected.gradient), 0, 1e-5);
+        VERIFY_NEAR(errorOf(gradient.logDeviation.data(), expected.logDeviation), 0, 1e-5);
+      }
+    }
+  }
+
+  void tanhIsAccurate_data() { addInstructionSetRows(); }
+  void tanhIsAccurate() {
+    useInstructionSetOfRow();
+    Mlp identity({1, 1, 1});
+    for (const Layer& layer : identity.layers()) identity.parameters()[layer.weight(0, 0)] = 1;
+    Rows<float> inputs(40'001, 1);
+    for (int i = 0; i < inputs.count(); ++i) inputs[i][0] = static_cast<float>(i - 20'000) / 1000;
+    Rows<float> outputs;
+    identity.forward(inputs, outputs);
+    for (int i = 0; i < inputs.count(); ++i)
+      VERIFY_NEAR(outputs[i][0], std::tanh(double{inputs[i][0]}), 6e-7);
+  }
+
+  void aSampleDoesNotDependOnItsBatch_data() { addInstructionSetRows(); }
+  void aSampleDoesNotDependOnItsBatch() {
+    useInstructionSetOfRow();
+    Random random(3, Purpose::Weights);
+    const Mlp network = randomNetwork({5, 70, 33, 3}, random);
+    const Rows<float> inputs = randomSamples(network, {}, 203, random).observations;
+    Rows<float> together;
+    network.forward(inputs, together);
+    for (int row = 0; row < inputs.count(); ++row) {
+      Rows<float> one(1, inputs.width());
+      Rows<float> alone;
+      one.setRow(0, inputs[row]);
+      network.forward(one, alone);
+      QVERIFY(std::ranges::equal(alone[0], together[row]));
+    }
+  }
+
+  void adamMatchesLibTorch() {
+    Random random(4, Purpose::Weights);
+    const std::vector<float> start = normals(37, 1, random);
+    std::vector<std::vector<float>> gradients;
+    std::vector<float> parameters = start;
+    Adam adam(parameters.size());
+    for (int step = 0; step < 20; ++step) {
+      // Every other gradient is long enough to be shortened.
+      adam.step(parameters, gradients.emplace_back(normals(37, step % 2 == 0 ? 1 : 0.01, random)),
+                0.01, 0.5);
+    }
+    VERIFY_NEAR(errorOf(parameters.data(), oracleAdam(start, gradients, 0.01, 0.5)), 0, 1e-6);
+  }
+};
+
+QTEST_APPLESS_MAIN(KernelTest)
+#include "kernel_test.moc"

@@ -1,0 +1,189 @@
+#include <QDirIterator>
+#include <QTemporaryDir>
+
+#include "core/learn/ppo.h"
+#include "core/project/piece_file.h"
+#include "core/project/project_file.h"
+#include "core/project/reference.h"
+#include "tests/support.h"
+
+using namespace ballast;
+using namespace ballast::test;
+
+namespace {
+
+// Lines 1 to 4. What a test adds starts on line 5.
+constexpr const char* kHead = "[task]\nname = \"cartpole\"\n[[agent]]\nname = \"A\"\n";
+
+Project quickStart(const std::vector<std::string>& overrides = {}) {
+  return loadProject(sourcePath("projects/quick-start.toml"), overrides);
+}
+
+/// Which of the quick start's pieces an edit leaves valid, for PPO and then PPO-DR: T for the
+/// training, and a letter for each of the sweeps system, noise and system-bullet.
+std::string survivors(const std::string& edit) {
+  const Results before(quickStart());
+  const Results after(quickStart({edit}));
+  std::string kept;
+  for (const int setup : {0, 1}) {
+    for (int sweep = Piece::kTraining; sweep < 3; ++sweep) {
+      kept += before.keyOf({setup, 0, sweep}) == after.keyOf({setup, 0, sweep}) ? "Tsnb"[sweep + 1]
+                                                                                : '-';
+    }
+  }
+  return kept;
+}
+
+}  // namespace
+
+class ProjectTest : public QObject {
+  Q_OBJECT
+
+ private Q_SLOTS:
+  void errorsNameTheKeyAndTheLine_data() {
+    QTest::addColumn<QString>("text");
+    QTest::addColumn<QStringList>("expected");
+    const auto row = [](const char* name, const QString& added, const QStringList& expected) {
+      QTest::newRow(name) << kHead + added << expected;
+    };
+    row("misspelt key", "robustnes = \"robust\"",
+        {"line 5", "agent.robustnes", "Did you mean \"robustness\""});
+    row("misspelt choice", "robustness = \"robsut\"", {"line 5", "Did you mean \"robust\""});
+    row("misspelt parameter", "\nuncertainty.pole_mas = { spread = 0.1 }",
+        {"line 6", "Did you mean \"pole_mass\""});
+    row("zero mass", "uncertainty.pole_mass = { spread = 1 }",
+        {"line 5", "uncertainty.pole_mass.spread"});
+    row("sigma of a uniform", "uncertainty.pole_mass = { sigma = 1 }",
+        {"line 5", "uniform distribution has no such"});
+    row("one end", "uncertainty.pole_mass = { low = 1 }", {"line 5", "high"});
+    row("spread and ends", "uncertainty.mass = { low = 1, high = 2, spread = 0.1 }",
+        {"line 5", "either"});
+    row("negative", "ppo = { gamma = -1 }", {"line 5", "ppo.gamma"});
+    row("nan", "ppo = { gamma = nan }", {"line 5", "ppo.gamma"});
+    row("fraction", "models = 2.5", {"line 5", "whole number"});
+    row("quoted number", "models = \"4\"", {"line 5", "must be a number"});
+    row("same name", "[[agent]]\nname = \"A\"", {"line 6", "two agents are named \"A\""});
+    row("no name", "[[agent]]", {"line 5", "agent.name"});
+    row("huge sweep", "[[sweep]]\nepisodes = 1_000_000_000_000_000", {"line 6", "sweep.episodes"});
+    row("huge job",
+        "ppo = { iterations = 1e6, steps = 2e6 }\n[[agent]]\nname = \"B\"\nppo.iterations = 1e6",
+        {"line 8", "limit"});
+    row("negative mass", "[[sweep]]\nx = { over = \"pole_mass\", values = [1, -1] }",
+        {"line 6", "sweep.x.values"});
+    row("same axes", "[[sweep]]\nx.over = \"mass\"\ny.over = \"pole_mass\"",
+        {"line 7", "same thing"});
+    row("factors of zero", "[[sweep]]\nx = { over = \"action_noise\", factors = [1] }",
+        {"line 6", "give values"});
+    row("misspelt noise", "[[sweep]]\nx.over = \"action_nose\"",
+        {"line 6", "Did you mean \"action_noise\""});
+    row("missing sweep", "[[sweep]]\n[[transfer]]\nsource = \"system\"\ntarget = \"sytem\"",
+        {"line 8", "transfer.target"});
+    row("single brackets", "[sweep]", {"line 5", "[[sweep]]"});
+    row("missing policy", "[[agent]]\nname = \"B\"\npolicy = \"none.policy\"",
+        {"line 7", "none.policy"});
+    row("not TOML", "<html>", {"line 5", "not valid TOML"});
+    QTest::newRow("no task") << "seeds = 2" << QStringList{"task: is missing"};
+    QTest::newRow("unknown task") << "[task]\nname = \"cartpol\""
+                                  << QStringList{"line 2", "Did you mean \"cartpole\""};
+    QTest::newRow("newer") << "format = 2" << QStringList{"line 1", "newer Ballast"};
+    QTest::newRow("discrete hopper") << "[task]\nname = \"hopper\"\nactions = \"discrete\""
+                                     << QStringList{"line 3", "one motor"};
+  }
+  void errorsNameTheKeyAndTheLine() {
+    QFETCH(QString, text);
+    QFETCH(QStringList, expected);
+    const std::string message = refusalOf([&] { parseProject(text.toStdString(), {"p.toml"}); });
+    VERIFY_CONTAINS(message, "p.toml");
+    for (const QString& part : expected) VERIFY_CONTAINS(message, part.toStdString());
+  }
+
+  void aFileFromWindowsReadsTheSame() {
+    QString text = QString::fromStdString(contentOf(sourcePath("projects/quick-start.toml")));
+    text.replace("\n", "\r\n\r\n")
+        .replace("\"uniform\"", "\"Uniform\"")
+        .replace("\"cartpole\"", "\"CartPole\"");
+    QVERIFY(parseProject("\xEF\xBB\xBF" + text.toStdString()) == quickStart());
+  }
+
+  void everyShippedProjectSurvivesSaving() {
+    const QTemporaryDir folder;
+    const std::filesystem::path copy = folder.filePath("dossier é.toml").toStdString();
+    int count = 0;
+    for (QDirIterator file(sourcePath("projects").c_str(), {"*.toml"}, QDir::Files,
+                           QDirIterator::Subdirectories);
+         file.hasNext();) {
+      if (file.next().contains("/mechanisms/")) continue;
+      Project project = loadProject(file.filePath().toStdString());
+      project.title = "\"Quoted\" \\ and\ttabbed\nover lines, ünïcödé";
+      saveProject(project, copy);
+      QVERIFY2(loadProject(copy) == project, qPrintable(file.fileName()));
+      QCOMPARE(resolvedText(parseProject(resolvedText(project))), resolvedText(project));
+      ++count;
+    }
+    QVERIFY(count >= 7);
+  }
+
+  void overridesReachEveryLevel() {
+    const Project project =
+        quickStart({"seeds=2", "task.engine=bullet", "task.gap.motor_lag=0.5", "agent.ppo.passes=3",
+                    "agent.PPO-DR.uncertainty.*.spread=0.4", "sweep.noise.x.values=[0, 1]"});
+    QVERIFY(project.seeds == 2 && project.task.engine == Engine::Bullet &&
+            project.task.gap.motorLag == 0.5);
+    QVERIFY(project.agents[0].ppo.passes == 3 && project.agents[2].ppo.passes == 3);
+    QCOMPARE(project.agents[1].robustness.uncertainty.at("pole_mass").spread, 0.4);
+    QCOMPARE(project.agents[2].robustness.uncertainty.at("pole_mass").spread, 0.2);
+    QCOMPARE(project.sweeps[1].x.points, (std::vector{0.0, 1.0}));
+    VERIFY_CONTAINS(refusalOf([] { quickStart({"seedds=2"}); }), "Did you mean \"seeds\"");
+    VERIFY_CONTAINS(refusalOf([] { quickStart({"agent.PPO-D.models=2"}); }), "Did you mean");
+    VERIFY_CONTAINS(refusalOf([] { quickStart({"seeds"}); }), "key=value");
+  }
+
+  void anEditOutdatesExactlyWhatDependsOnIt() {
+    QCOMPARE(survivors("title=Other"), "TsnbTsnb");
+    QCOMPARE(survivors("agent.PPO.name=Renamed"), "TsnbTsnb");
+    QCOMPARE(survivors("agent.uncertainty.pole_mass.spread=0.3"), "Tsnb----");
+    QCOMPARE(survivors("sweep.noise.episodes=5"), "Ts-bTs-b");
+    QCOMPARE(survivors("task.gap.motor_lag=0.3"), "Tsn-Tsn-");
+    for (const char* edit :
+         {"seed=2", "task.push_force=1", "task.action_noise=0.1", "task.parameters.gravity=3",
+          "task.preset=gymnasium", "task.engine=bullet", "task.substeps=2", "agent.ppo.clip=0.1"}) {
+      QCOMPARE(survivors(edit), "--------");
+    }
+  }
+
+  void aProjectMovesToAnotherTask() {
+    const Project moved =
+        withTask(quickStart({"agent.PPO.ppo.iterations=60"}), defaultTaskSettings("hopper"));
+    validate(moved);
+    QCOMPARE(moved.agents[0].ppo.iterations, 60);
+    QCOMPARE(moved.agents[1].ppo, PpoSettings::forTask(Task(moved.task)));
+    QVERIFY(moved.agents[1].robustness.uncertainty.contains("all_lengths"));
+    QVERIFY(moved.sweeps[0].x.over == "all_masses" && moved.sweeps[1].x.isNoise());
+  }
+
+  void aReloadedPolicyActsIdenticallyAndDamageIsNoticed() {
+    const Task task(defaultTaskSettings("hopper"));
+    const Training training =
+        trainPpo(task, {.iterations = 2, .steps = 480, .hidden = {19, 33}}, {}, {});
+    const std::string bytes = encodePiece(training);
+    const Training reloaded = std::get<Training>(decodePiece(bytes, ""));
+    const Sweep sweep = {.episodes = 5, .x = {"observation_noise", {0, 0.1}}};
+    QCOMPARE(runSweep(task, reloaded.policy, sweep, {}),
+             runSweep(task, training.policy, sweep, {}));
+    QCOMPARE(encodePiece(reloaded), bytes);
+    for (size_t size = 0; size < bytes.size(); size += 97) {
+      QVERIFY_THROWS_EXCEPTION(DamagedFile, decodePiece(bytes.substr(0, size), ""));
+    }
+    VERIFY_CONTAINS(
+        refusalOf([&] { reloaded.policy.checkFits(Task(defaultTaskSettings("cartpole"))); }),
+        "11 observations");
+  }
+
+  void theSettingsPageIsCurrent() {
+    QVERIFY2(contentOf(sourcePath("docs/settings.md")) == settingsReference(),
+             "run: build/bin/ballast-cli settings > docs/settings.md");
+  }
+};
+
+QTEST_APPLESS_MAIN(ProjectTest)
+#include "project_test.moc"

@@ -1,0 +1,300 @@
+// Drives the real window, with its real worker process.
+
+#include <QProcess>
+#include <QTreeWidget>
+#include <csignal>
+
+#include "core/project/project_file.h"
+#include "core/project/run_folder.h"
+#include "tests/support.h"
+#include "tests/widgets/workbench.h"
+#include "widgets/forms/density_view.h"
+#include "widgets/scene/scene_views.h"
+
+using namespace ballast;
+using namespace ballast::test;
+
+namespace {
+
+constexpr const char* kProject = R"(title = "Loop"
+seeds = 2
+[task]
+name = "cartpole"
+[[agent]]
+name = "PPO"
+ppo.iterations = 12
+[[agent]]
+name = "<b>DR & co"
+robustness = "randomized"
+ppo.iterations = 12
+uncertainty.pole_mass = { spread = 0.2 }
+[[sweep]]
+name = "system"
+episodes = 8
+x = { over = "pole_mass", values = [20, 0.1, 5] }
+y = { over = "pole_half_length", values = [0.1, 0.5, 1] }
+)";
+
+bool isCurrent(const Figure& figure) { return !figure.outOfDate; }
+bool isOutOfDate(const Figure& figure) { return figure.outOfDate; }
+
+/// How many rows of pixels hold the first agent's blue, which only the pole has.
+int poleHeight(QWidget* view) {
+  const QImage picture = view->grab().toImage();
+  int rows = 0;
+  for (int y = 0; y < picture.height(); ++y) {
+    bool any = false;
+    for (int x = 0; x < picture.width(); ++x) {
+      const QColor colour = picture.pixelColor(x, y);
+      any = any || (colour.hsvSaturation() > 150 &&
+                    std::abs(colour.hsvHue() - agentColour(0).hsvHue()) < 10);
+    }
+    rows += any ? 1 : 0;
+  }
+  return rows;
+}
+
+void selectInTree(const Workbench& bench, const QString& text) {
+  auto* tree = bench.find<QTreeWidget>();
+  const QTreeWidgetItem* item =
+      tree->findItems(text, Qt::MatchExactly | Qt::MatchRecursive).value(0);
+  QTest::mouseClick(tree->viewport(), Qt::LeftButton, {}, tree->visualItemRect(item).center());
+}
+
+}  // namespace
+
+class WindowTest : public QObject {
+  Q_OBJECT
+
+  QTemporaryDir folder_;
+  QString project_ = folder_.filePath("loop.toml");
+
+  std::vector<CsvRow> exportedCsv(const Workbench& bench, const Card* card, const QString& name) {
+    Workbench::withFile(folder_.filePath(name), [&] { bench.choose("Save as CSV", card); });
+    return parseCsv(contentOf(toPath(folder_.filePath(name + ".csv"))));
+  }
+
+  static void dragSpreadTo(const Workbench& bench, double spread) {
+    auto* density = bench.find<DensityView>();
+    const QPointF centre = (density->handle(0) + density->handle(1)) / 2;
+    const QPointF grip = density->handle(1);
+    QTest::mousePress(density, Qt::LeftButton, {}, grip.toPoint());
+    for (const double reached : {0.3, spread}) {
+      QTest::mouseMove(density, (centre + (grip - centre) * reached / 0.2).toPoint());
+    }
+    QTest::mouseRelease(density, Qt::LeftButton);
+  }
+
+ private Q_SLOTS:
+  void initTestCase() { Workbench::prepareApplication(); }
+  void init() { writeFile(toPath(project_), kProject); }
+
+  void theWholeLoop() {
+    Workbench bench(project_);
+    const auto spread = [&] {
+      return bench.session.project().agents[1].robustness.uncertainty.at("pole_mass").spread;
+    };
+
+    // Edit a distribution. One drag is one step of undo.
+    selectInTree(bench, "<b>DR & co");
+    dragSpreadTo(bench, 0.6);
+    const double widened = spread();
+    VERIFY_NEAR(widened, 0.6, 0.011);
+    bench.choose("Undo");
+    QCOMPARE(spread(), 0.2);
+    bench.choose("Redo");
+
+    // Add a transfer, then train and sweep.
+    bench.showPage(2);
+    QTest::mouseClick(bench.find<QPushButton>({}, bench.find<Card>("Transfer")), Qt::LeftButton);
+    bench.click("run");
+    QVERIFY(bench.find<QPushButton>("cancel")->isEnabled());
+    bench.finishJobs();
+    const std::vector<CsvRow> ratios =
+        exportedCsv(bench, bench.cardWith("Transfer ratios", isCurrent), "ratios");
+
+    // Click a cell: the second agent's heaviest and shortest pole.
+    bench.showPage(1);
+    const Card* maps = bench.cardWith("Heat maps", isCurrent);
+    bench.clickCell(maps, {1, 2, 0});
+    const Playback& playback = bench.find<ScenePanel>()->playback();
+    QCOMPARE(playback.moment().model->links[1].mass, 20.0);
+    QCOMPARE(playback.moment().model->links[1].length(), 0.2);
+    QVERIFY(playback.hasPolicy() && playback.ghost());
+
+    // Export, and save.
+    const std::vector<CsvRow> cells = exportedCsv(bench, maps, "cells");
+    Workbench::withFile(folder_.filePath("maps"), [&] { bench.choose("Save as PNG", maps); });
+    QCOMPARE(QImage(folder_.filePath("maps.png")).size(), defaultPixels(*maps->figure()));
+    bench.find<QComboBox>("View")->setCurrentIndex(1);
+    const auto isDifference = [](const Figure& figure) {
+      return static_cast<const HeatMap&>(figure).isDifference;
+    };
+    const std::vector<CsvRow> differences =
+        exportedCsv(bench, bench.cardWith("Heat maps", isDifference), "difference");
+    bench.choose("Save");
+    QVERIFY(!bench.window.isWindowModified());
+
+    // The command line, with no window watching, gives the very same numbers from the saved file.
+    const QString run = folder_.filePath("run");
+    QCOMPARE(QProcess::execute(BALLAST_CLI, {"run", project_, "--out", run, "--threads", "1"}), 0);
+    std::map<std::tuple<std::string, double, double>, double> expected;
+    for (const CsvRow& row : parseCsv(contentOf(toPath(run + "/cells.csv")))) {
+      if (row.at("sweep") == "system")
+        expected[{row.at("agent"), row("x"), row("y")}] += row("mean") / 2;
+    }
+    QCOMPARE(cells.size(), 18);
+    for (size_t i = 0; i < cells.size(); ++i) {
+      QVERIFY(cells[i]("mean") == expected.at({cells[i].at("map"), cells[i]("Pole mass (kg)"),
+                                               cells[i]("Pole half-length (m)")}));
+      if (i < 9) QVERIFY(differences[i]("difference") == cells[9 + i]("mean") - cells[i]("mean"));
+    }
+    const std::vector<CsvRow> transfer = parseCsv(contentOf(toPath(run + "/transfer.csv")));
+    QCOMPARE(ratios.size(), 2);
+    for (const char* column :
+         {"agent", "source_mean", "target_mean", "ratio", "normalized_ratio"}) {
+      QCOMPARE(ratios[1].at(column), transfer[1].at(column));
+    }
+    const Results stored = openRunFolder(toPath(run));
+    QVERIFY(
+        std::ranges::equal(stored.training(1, 1)->policy.network.parameters(),
+                           bench.session.results().training(1, 1)->policy.network.parameters()));
+
+    // Reopen: the edit is there, and so are the results, with no job.
+    bench.choose("New");
+    QVERIFY(bench.session.project().agents.empty());
+    Workbench::withFile(project_, [&] { bench.choose("Open…"); });
+    QCOMPARE(spread(), widened);
+    QTRY_VERIFY(bench.session.results().missing().empty());
+
+    const Workbench other(run);
+    QTRY_VERIFY(other.session.project().title == "Loop" &&
+                other.session.results().missing().empty());
+  }
+
+  void doublingThePoleDoublesItOnScreen() {
+    Workbench bench(project_);
+    QVERIFY(hasOpenGl());
+    auto* scene = bench.find<ScenePanel>();
+    const Card* map = bench.cardWith("Heat map", isCurrent);
+    const Camera camera;
+    std::array<std::vector<double>, 2> heights;
+    for (const int row : {1, 2}) {
+      bench.clickCell(map, {0, 0, row});
+      heights[0].push_back(poleHeight(scene->view()));
+      const Stage stage = stageOf(scene->playback(), agentColour(0));
+      const std::unique_ptr<QWidget> flat(makeFlatView(stage, camera));
+      flat->resize(600, 400);
+      heights[1].push_back(poleHeight(flat.get()));
+    }
+    for (const std::vector<double>& view : heights) {
+      QVERIFY(view[0] > 50);
+      VERIFY_NEAR(view[1] / view[0], 2, 0.15);
+    }
+  }
+
+  void anEditMarksResultsOutOfDateAndUndoRestoresThem() {
+    Workbench bench(project_);
+    selectInTree(bench, "<b>DR & co");
+    bench.click("trainOne");
+    bench.finishJobs();
+    QVERIFY(bench.session.results().has({1, 1, 0}) && !bench.session.results().has({0, 0}));
+    bench.type("spread", "30 %");
+    for (const char* card : {"Heat map", "Learning curves", "Scores"})
+      bench.cardWith(card, isOutOfDate);
+    QVERIFY(!bench.session.results().has({1, 0}));
+    bench.choose("Undo");
+    for (const char* card : {"Heat map", "Learning curves", "Scores"})
+      bench.cardWith(card, isCurrent);
+    QVERIFY(bench.session.results().has({1, 1, 0}) && !bench.session.worker().isBusy());
+  }
+
+  void badInputIsRefusedAndChangesNothing() {
+    Workbench bench(project_);
+    selectInTree(bench, "<b>DR & co");
+    const Project before = bench.session.project();
+    for (const auto& [field, text, message] : {std::tuple("spread", "1", "must stay between"),
+                                               {"spread", "nan", "Spread"},
+                                               {"spread", "0,3", "point"},
+                                               {"name", "PPO", "two agents"}}) {
+      bench.type(field, text);
+      VERIFY_CONTAINS(bench.find<QLabel>("refusal")->text().toStdString(), message);
+      QVERIFY(bench.session.project() == before && bench.find<QLineEdit>(field)->text() != text);
+    }
+    dragSpreadTo(bench, 5);
+    QCOMPARE(bench.session.project().agents[1].robustness.uncertainty.at("pole_mass").spread, 0.95);
+
+    bench.choose("Undo");
+    writeFile(toPath(folder_.filePath("bad.toml")), "\n\nsedes = 1");
+    Workbench::withFile(folder_.filePath("bad.toml"), [&] { bench.choose("Open…"); });
+    VERIFY_CONTAINS(bench.find<QMessageBox>()->text().toStdString(), "line 3: sedes");
+    QVERIFY(bench.session.project() == before);
+  }
+
+  void closingAsksAboutUnsavedChanges() {
+    Workbench bench(project_);
+    bench.type("name", "Renamed");
+    const auto close = [&](QMessageBox::StandardButton answer) {
+      Workbench::answering(
+          [&](QDialog* dialog) { static_cast<QMessageBox*>(dialog)->button(answer)->click(); },
+          [&] { bench.window.close(); });
+    };
+    close(QMessageBox::Cancel);
+    QVERIFY(bench.window.isVisible());
+    QCOMPARE(contentOf(toPath(project_)), kProject);
+    close(QMessageBox::Save);
+    QVERIFY(!bench.window.isVisible());
+    QCOMPARE(loadProject(toPath(project_)).agents[0].name, "Renamed");
+  }
+
+  void aKilledWorkerIsReplacedAndTheJobFinishes() {
+    Workbench bench(project_);
+    bench.click("run");
+    Workbench::waitFor([&] { return bench.session.trainingSoFar(0, 0) != nullptr; },
+                       "no training began");
+    const qint64 first = bench.session.worker().processId();
+    QCOMPARE(::kill(static_cast<pid_t>(first), SIGKILL), 0);
+    bench.finishJobs();
+    QVERIFY(bench.session.results().missing().empty());
+    QVERIFY(bench.session.worker().processId() > 0 && bench.session.worker().processId() != first);
+  }
+
+  void theFirstLaunchBalancesAndCancelStopsIt() {
+    Workbench bench;
+    QCOMPARE(bench.window.width(), 1366);
+    const auto* scene = bench.find<ScenePanel>();
+    Workbench::waitFor([&] { return scene->playback().episode().steps(0) > 100; },
+                       "the pole did not balance");
+    bench.click("cancel");
+    bench.finishJobs();
+    QVERIFY(!bench.session.results().missing().empty());
+    QVERIFY(!bench.window.isWindowModified());
+  }
+
+  void everyTaskTrainsAndGetsItsMap_data() {
+    QTest::addColumn<QString>("example");
+    for (const char* name :
+         {"Pendulum", "Acrobot", "Reacher", "Hopper", "Double cartpole", "Walker"})
+      QTest::newRow(name) << name;
+  }
+  void everyTaskTrainsAndGetsItsMap() {
+    QFETCH(QString, example);
+    Workbench bench(project_);
+    bench.choose(example);
+    bench.session.document().edit("", [](Project& project) {
+      project.seeds = 1;
+      for (Agent& agent : project.agents) agent.ppo.iterations = 1;
+      for (Sweep& sweep : project.sweeps) sweep.episodes = 1;
+    });
+    bench.click("run");
+    bench.finishJobs();
+    QVERIFY(bench.session.results().missing().empty());
+    bench.clickCell(bench.cardWith("Heat map", isCurrent), {0, 3, 5});
+    auto* scene = bench.find<ScenePanel>();
+    QTRY_VERIFY(scene->playback().episode().steps(0) > 1);
+    QVERIFY(poleHeight(scene->view()) > 10);
+  }
+};
+
+QTEST_MAIN(WindowTest)
+#include "window_test.moc"
