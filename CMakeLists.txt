@@ -25,7 +25,7 @@ endif()
 add_compile_definitions(QT_NO_KEYWORDS)
 include_directories(${PROJECT_SOURCE_DIR})
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts OpenGLWidgets Svg Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts OpenGL Svg Test)
 
 add_subdirectory(core)
 add_subdirectory(widgets)

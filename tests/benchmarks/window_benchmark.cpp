@@ -73,6 +73,13 @@ void measure(const QStringList& arguments) {
   }
   fmt::print("{:<44} {:>6} ms\n", "Slowest Cancel", slowestCancel);
   fmt::print("{:<44} {:>6} ms\n", "The whole job, with its restarts", clock.elapsed());
+  QWidget* scene = bench.find<ScenePanel>()->view();
+  scene->setFixedSize(1280, 720);
+  clock.start();
+  constexpr int kFrames = 60;
+  for (int frame = 0; frame < kFrames; ++frame) scene->grab();
+  fmt::print("{:<44} {:>6} ms\n", "One frame of the scene at 1280 by 720",
+             clock.elapsed() / kFrames);
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   fmt::print("{:<44} {:>6} MB\n", "Peak memory of the window", usage.ru_maxrss / 1024);

@@ -174,7 +174,7 @@ class WindowTest : public QObject {
 
   void doublingThePoleDoublesItOnScreen() {
     Workbench bench(project_);
-    QVERIFY(hasOpenGl());
+
     auto* scene = bench.find<ScenePanel>();
     const Card* map = bench.cardWith("Heat map", isCurrent);
     const Camera camera;
@@ -184,6 +184,7 @@ class WindowTest : public QObject {
       heights[0].push_back(poleHeight(scene->view()));
       const Stage stage = stageOf(scene->playback(), agentColour(0));
       const std::unique_ptr<QWidget> flat(makeFlatView(stage, camera));
+      QVERIFY(std::unique_ptr<QWidget>(makeOpenGlView(stage, camera)) != nullptr);
       flat->resize(600, 400);
       heights[1].push_back(poleHeight(flat.get()));
     }

@@ -1,10 +1,11 @@
-#include <QGuiApplication>
+#include <QOffscreenSurface>
 #include <QOpenGLBuffer>
 #include <QOpenGLContext>
+#include <QOpenGLFramebufferObject>
 #include <QOpenGLFunctions>
 #include <QOpenGLShaderProgram>
 #include <QOpenGLVertexArrayObject>
-#include <QOpenGLWidget>
+#include <QPainter>
 
 #include "widgets/scene/meshes.h"
 #include "widgets/scene/scene_views.h"
@@ -17,11 +18,10 @@ QSurfaceFormat sceneFormat() {
   QSurfaceFormat format;
   format.setVersion(3, 3);
   format.setProfile(QSurfaceFormat::CoreProfile);
-  format.setSamples(4);
   return format;
 }
 
-/// All that lives on the graphics card. It is made anew whenever the context is.
+/// All that lives on the graphics card.
 class Renderer : protected QOpenGLFunctions {
  public:
   Renderer() {
@@ -127,50 +127,75 @@ class Renderer : protected QOpenGLFunctions {
   std::vector<int> meshStarts_ = {0};
 };
 
-class OpenGlView final : public QOpenGLWidget {
+/// Renders into a framebuffer of its own, and shows that as a picture. A QOpenGLWidget would send
+/// the whole window through OpenGL for every frame, which without a graphics card costs more than
+/// the scene itself.
+class OpenGlView final : public QWidget {
  public:
   OpenGlView(const Stage& stage, const Camera& camera) : stage_(stage), camera_(camera) {
-    setFormat(sceneFormat());
+    setAttribute(Qt::WA_OpaquePaintEvent);
+    context_.setFormat(sceneFormat());
+    surface_.setFormat(sceneFormat());
+    surface_.create();
+    const bool ready = context_.create() && !context_.isOpenGLES() &&
+                       context_.format().version() >= sceneFormat().version() &&
+                       context_.makeCurrent(&surface_);
+    if (ready) renderer_ = std::make_unique<Renderer>();
   }
   OpenGlView(const OpenGlView&) = delete;
   OpenGlView& operator=(const OpenGlView&) = delete;
-  ~OpenGlView() override { release(); }
-
- protected:
-  void initializeGL() override {
-    contextEnd_ =
-        connect(context(), &QOpenGLContext::aboutToBeDestroyed, this, [this] { release(); });
-    renderer_ = std::make_unique<Renderer>();
+  // The members below free their objects in the current context.
+  ~OpenGlView() override {
+    if (works()) context_.makeCurrent(&surface_);
   }
 
-  void paintGL() override { renderer_->draw(stage_, camera_.viewProjection(stage_, size())); }
+  bool works() const { return renderer_ != nullptr; }
+
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    const QSize pixels = size() * devicePixelRatio();
+    context_.makeCurrent(&surface_);
+    if (picture_.size() != pixels) allocate(pixels);
+    QOpenGLFunctions* gl = context_.functions();
+    sampled_->bind();
+    gl->glViewport(0, 0, pixels.width(), pixels.height());
+    // OpenGL's rows run upward and a picture's downward, so the scene is drawn upside down.
+    QMatrix4x4 flip;
+    flip.scale(1, -1, 1);
+    gl->glFrontFace(GL_CW);
+    renderer_->draw(stage_, flip * camera_.viewProjection(stage_, size()));
+    QOpenGLFramebufferObject::blitFramebuffer(resolved_.get(), sampled_.get());
+    resolved_->bind();
+    gl->glReadPixels(0, 0, pixels.width(), pixels.height(), GL_RGBA, GL_UNSIGNED_BYTE,
+                     picture_.bits());
+    QPainter(this).drawImage(rect(), picture_);
+  }
 
  private:
-  void release() {
-    disconnect(contextEnd_);
-    makeCurrent();
-    renderer_.reset();
-    doneCurrent();
+  void allocate(QSize pixels) {
+    QOpenGLFramebufferObjectFormat format;
+    format.setSamples(4);
+    format.setAttachment(QOpenGLFramebufferObject::Depth);
+    sampled_ = std::make_unique<QOpenGLFramebufferObject>(pixels, format);
+    resolved_ = std::make_unique<QOpenGLFramebufferObject>(pixels);
+    picture_ = QImage(pixels, QImage::Format_RGBX8888);
   }
 
   const Stage& stage_;
   const Camera& camera_;
+  QOffscreenSurface surface_;
+  QOpenGLContext context_;
   std::unique_ptr<Renderer> renderer_;
-  QMetaObject::Connection contextEnd_;
+  std::unique_ptr<QOpenGLFramebufferObject> sampled_;
+  std::unique_ptr<QOpenGLFramebufferObject> resolved_;
+  QImage picture_;
 };
 
 }  // namespace
 
-bool hasOpenGl() {
-  // On the offscreen platform a context can be made, but showing the widget crashes.
-  if (QGuiApplication::platformName() == "offscreen") return false;
-  QOpenGLContext context;
-  context.setFormat(sceneFormat());
-  return context.create() && !context.isOpenGLES() && context.format().version() >= qMakePair(3, 3);
-}
-
 QWidget* makeOpenGlView(const Stage& stage, const Camera& camera) {
-  return new OpenGlView(stage, camera);
+  auto view = std::make_unique<OpenGlView>(stage, camera);
+  return view->works() ? view.release() : nullptr;
 }
 
 }  // namespace ballast

@@ -19,7 +19,8 @@ bool samePlay(const Playback::Programme& a, const Playback::Programme& b) {
 }  // namespace
 
 ScenePanel::ScenePanel(Session& session)
-    : session_(session), view_((hasOpenGl() ? makeOpenGlView : makeFlatView)(stage_, camera_)) {
+    : session_(session), view_(makeOpenGlView(stage_, camera_)) {
+  if (view_ == nullptr) view_ = makeFlatView(stage_, camera_);
   setProperty("role", "card");
   view_->setMinimumSize(220, 100);
   view_->setFocusPolicy(Qt::StrongFocus);

@@ -7,8 +7,7 @@
 // Two widgets that draw a stage. Both keep the references, and draw what they hold at each update.
 namespace ballast {
 
-/// Whether OpenGL 3.3 can be had here.
-bool hasOpenGl();
+/// Null where OpenGL 3.3 cannot be had.
 QWidget* makeOpenGlView(const Stage& stage, const Camera& camera);
 /// A plain 2D drawing, for machines without OpenGL.
 QWidget* makeFlatView(const Stage& stage, const Camera& camera);

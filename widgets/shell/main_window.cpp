@@ -89,7 +89,7 @@ void MainWindow::showPage(int index) {
   for (int i = 0; i < pages_->count(); ++i)
     static_cast<Page*>(pages_->widget(i))->controls()->setVisible(i == index);
   tabs_->setFocus();
-  // One scene serves all pages, since each OpenGL context would compile the shaders again.
+  // One scene serves all pages, so that an episode plays on from page to page.
   if (QLayout* slot = static_cast<Page*>(pages_->widget(index))->sceneSlot())
     slot->addWidget(scene_);
   pages_->setCurrentIndex(index);
