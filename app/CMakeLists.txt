@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(ballast-cli cli/main.cpp cli/rollout.cpp cli/run.cpp cli/worker.cpp)
-target_link_libraries(ballast-cli PRIVATE ballast_jobs CLI11::CLI11)
+target_link_libraries(ballast-cli PRIVATE ballast_jobs ballast_report CLI11::CLI11)
 
 add_executable(ballast window/main.cpp)
 target_link_libraries(ballast PRIVATE ballast_widgets)

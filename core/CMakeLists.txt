@@ -33,6 +33,7 @@ ballast_layer(rollout PUBLIC ballast_tasks ballast_robust ballast_nn)
 ballast_layer(learn PUBLIC ballast_rollout PRIVATE Eigen3::Eigen)
 ballast_layer(evaluate PUBLIC ballast_rollout)
 ballast_layer(project PUBLIC ballast_evaluate PRIVATE nlohmann_json::nlohmann_json)
+ballast_layer(report PUBLIC ballast_project)
 ballast_layer(jobs PUBLIC ballast_project ballast_learn)
 
 # Eigen fixes its vector width when it is compiled, so the ODE simulator is compiled once for each

@@ -3,7 +3,7 @@ add_library(ballast_widgets STATIC ${sources})
 set_target_properties(ballast_widgets PROPERTIES AUTOMOC ON)
 # Not ballast_jobs: the window trains through its worker process, and links no learner.
 target_link_libraries(ballast_widgets PUBLIC
-  ballast_project Qt6::Widgets Qt6::Charts Qt6::OpenGL Qt6::Svg)
+  ballast_report Qt6::Widgets Qt6::Charts Qt6::OpenGL Qt6::Svg)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*
   ${PROJECT_SOURCE_DIR}/resources/*.svg ${PROJECT_SOURCE_DIR}/resources/*.qss

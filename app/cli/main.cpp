@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <csignal>
 
 #include "app/cli/commands.h"
 #include "core/base/error.h"
@@ -10,9 +9,6 @@
 
 namespace ballast::cli {
 namespace {
-
-constexpr int kFailure = 1;
-constexpr int kBadInput = 2;
 
 void addRun(CLI::App& app) {
   const auto arguments = std::make_shared<RunArguments>();
@@ -65,7 +61,7 @@ int runCommandLine(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kBadInput;
+    return app.exit(error) == 0 ? 0 : kBadInputStatus;
   }
   if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "output");
   return 0;
@@ -75,13 +71,6 @@ int runCommandLine(int argc, char** argv) {
 }  // namespace ballast::cli
 
 int main(int argc, char** argv) {
-  // Past a file size limit, let the write fail and say so, as on a full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
-  try {
-    return ballast::cli::runCommandLine(argc, argv);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "ballast-cli: %s\n", error.what());
-    const bool badInput = dynamic_cast<const ballast::InputError*>(&error) != nullptr;
-    return badInput ? ballast::cli::kBadInput : ballast::cli::kFailure;
-  }
+  return ballast::exitStatusOf("ballast-cli",
+                               [&] { return ballast::cli::runCommandLine(argc, argv); });
 }

@@ -10,6 +10,7 @@
 #include "core/project/project_file.h"
 #include "core/project/run_folder.h"
 #include "core/project/tables.h"
+#include "core/report/report_tables.h"
 
 namespace ballast::cli {
 namespace {
@@ -92,6 +93,7 @@ void run(const RunArguments& arguments) {
     return;
   }
   writeTables(results, arguments.out);
+  writeReportTables(results, arguments.out);
   printSummary(results);
   fmt::print(stderr, "The results are in {}\n", arguments.out);
 }

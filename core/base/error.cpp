@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 #include <numeric>
 
 #include "core/base/text.h"
@@ -38,6 +39,17 @@ SettingError::SettingError(std::string key, std::string problem)
     : InputError(key.empty() ? problem : withoutIndices(key) + ": " + problem),
       key_(std::move(key)),
       problem_(std::move(problem)) {}
+
+int exitStatusOf(const char* program, const std::function<int()>& body) {
+  // Past a limit on file size, let the write fail and say so, as on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return body();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s: %s\n", program, error.what());
+    return dynamic_cast<const InputError*>(&error) != nullptr ? kBadInputStatus : 1;
+  }
+}
 
 std::string unknownName(std::string_view what, std::string_view name,
                         const std::vector<std::string>& valid) {

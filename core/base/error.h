@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -43,6 +44,11 @@ class Cancelled : public std::exception {
  public:
   const char* what() const noexcept override { return "cancelled"; }
 };
+
+/// Runs a program's body, and turns an exception into a message on standard error and an exit
+/// status: 2 for an InputError, and 1 for any other.
+int exitStatusOf(const char* program, const std::function<int()>& body);
+constexpr int kBadInputStatus = 2;
 
 /// Says that `name` is no valid `what`, suggests the nearest of `valid`, and lists them.
 std::string unknownName(std::string_view what, std::string_view name,

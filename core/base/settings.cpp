@@ -36,7 +36,9 @@ void validate(const Fields& fields) {
                    [&]<class Number>(std::vector<Number>* list) {
                      for (const Number number : *list) check(number);
                    },
-                   [&](Automatic number) { check(number.value->value_or(number.otherwise)); },
+                   [&](Automatic number) {
+                     if (*number.value) check(**number.value);
+                   },
                    [](const auto& /*hasNoRange*/) {}},
         field.value);
   }

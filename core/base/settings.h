@@ -49,7 +49,7 @@ struct Choice {
 /// A number that follows other settings until the user sets it. Files write that as "auto".
 struct Automatic {
   std::optional<double>* value;
-  double otherwise;
+  std::optional<double> otherwise = {};  ///< For display, where it is known.
 };
 
 struct Field {

@@ -127,6 +127,29 @@ InputError located(const SettingError& error, const toml::table& root, const std
   return InputError(fmt::format("{}: {}", source, error.what()));
 }
 
+std::string tomlText(const toml::node& node) {
+  std::vector<std::string> parts;
+  if (const toml::array* list = node.as_array()) {
+    for (const toml::node& item : *list) parts.push_back(tomlText(item));
+    return fmt::format("[{}]", fmt::join(parts, ", "));
+  }
+  if (const toml::table* table = node.as_table()) {
+    for (const auto& [key, item] : *table) {
+      const bool bare =
+          !key.empty() &&
+          key.str().find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string_view::npos;
+      parts.push_back((bare ? std::string(key.str()) : quotedText(key.str())) + " = " +
+                      tomlText(item));
+    }
+    return fmt::format("{{ {} }}", fmt::join(parts, ", "));
+  }
+  if (node.is_string()) return quotedText(node.as_string()->get());
+  if (node.is_boolean()) return node.as_boolean()->get() ? "true" : "false";
+  if (node.is_integer()) return fmt::format("{}", node.as_integer()->get());
+  if (node.is_floating_point()) return fmt::format("{}", node.as_floating_point()->get());
+  throw SettingError("", "no setting takes a date or a time");
+}
+
 std::vector<std::string> assignments(const Fields& fields, const Fields& defaults) {
   std::vector<std::string> lines;
   for (const Field& field : fields) {

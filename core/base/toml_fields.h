@@ -31,6 +31,9 @@ void readTables(const toml::table& parent, const std::string& key,
 /// The error again, led by the file and the line that its key points to.
 InputError located(const SettingError& error, const toml::table& root, const std::string& source);
 
+/// Any value as TOML on one line, with numbers as short as they can be.
+std::string tomlText(const toml::node& node);
+
 /// "key = value" for each field that applies, leaving out those equal to their twin in `defaults`.
 std::vector<std::string> assignments(const Fields& fields, const Fields& defaults = {});
 

@@ -1,8 +1,11 @@
 #include "core/evaluate/statistics.h"
 
+#include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <map>
 #include <numeric>
+
+#include "core/base/random.h"
 
 namespace ballast {
 namespace {
@@ -29,6 +32,95 @@ Estimate estimateOf(std::span<const double> sample) {
   const double reach = tFactor(estimate.seeds - 1) * estimate.standardError();
   estimate.interval = Range{estimate.mean - reach, estimate.mean + reach};
   return estimate;
+}
+
+double interquartileMean(std::span<const double> sample) {
+  thread_local std::vector<double> sorted;
+  sorted.assign(sample.begin(), sample.end());
+  std::ranges::sort(sorted);
+  const auto count = static_cast<double>(sorted.size());
+  double sum = 0;
+  double rank = 0;
+  for (const double value : sorted) {
+    sum += value * std::max(0.0, std::min(rank + 1, 0.75 * count) - std::max(rank, 0.25 * count));
+    ++rank;
+  }
+  return sum / (count / 2);
+}
+
+Estimate bootstrap(const Strata& strata, double (*statistic)(std::span<const double>)) {
+  constexpr int kResamples = 1000;
+  std::vector<double> runs;
+  for (const auto& stratum : strata) runs.insert(runs.end(), stratum.begin(), stratum.end());
+  const auto fewest = std::ssize(*std::ranges::min_element(strata, {}, &std::vector<double>::size));
+  Estimate estimate = {static_cast<int>(fewest), statistic(runs)};
+  if (fewest < 2) return estimate;
+
+  Random random(0, Purpose::Bootstrap);
+  std::vector<double> values(kResamples);
+  for (double& value : values) {
+    double* next = runs.data();
+    for (const auto& stratum : strata) {
+      for (size_t i = 0; i < stratum.size(); ++i)
+        *next++ = stratum[random.below(static_cast<int>(stratum.size()))];
+    }
+    value = statistic(runs);
+  }
+  const double error =
+      estimateOf(values).deviation.value_or(0) * std::sqrt(estimate.seeds / (estimate.seeds - 1.0));
+
+  // Satterthwaite's degrees of freedom: one noisy task brings only its own.
+  double variance = 0;
+  double spread = 0;
+  for (const auto& stratum : strata) {
+    const Estimate own = estimateOf(stratum);
+    const double part = own.seeds * std::pow(own.deviation.value_or(0), 2);
+    variance += part;
+    spread += part * part / (own.seeds - 1);
+  }
+  const int freedom = spread > 0 ? static_cast<int>(variance * variance / spread + 1e-9) : 1;
+  const double reach = tFactor(std::max(freedom, 1)) * error;
+  estimate.interval = Range{estimate.mean - reach, estimate.mean + reach};
+  return estimate;
+}
+
+double probabilityOfBeating(std::span<const double> first, std::span<const double> second) {
+  std::vector<double> sorted(second.begin(), second.end());
+  std::ranges::sort(sorted);
+  double wins = 0;
+  for (const double value : first) {
+    const auto ties = std::ranges::equal_range(sorted, value);
+    wins +=
+        static_cast<double>(ties.begin() - sorted.begin()) + 0.5 * static_cast<double>(ties.size());
+  }
+  return wins / static_cast<double>(first.size() * second.size());
+}
+
+Estimate pairedDifference(std::span<const double> first, std::span<const double> second) {
+  std::vector<double> differences(first.size());
+  std::ranges::transform(first, second, differences.begin(), std::minus());
+  return estimateOf(differences);
+}
+
+bool isClear(const Estimate& difference) {
+  return difference.interval && !difference.interval->contains(0);
+}
+
+Estimate shareAbove(const Strata& strata, double threshold) {
+  Estimate share;
+  for (const auto& stratum : strata) {
+    const auto above =
+        std::ranges::count_if(stratum, [&](double value) { return value > threshold; });
+    share.mean += static_cast<double>(above) / static_cast<double>(stratum.size() * strata.size());
+    share.seeds += static_cast<int>(stratum.size());
+  }
+  if (share.seeds <= std::ssize(strata)) return share;
+  const double weight = 1.959964 * 1.959964 / share.seeds;
+  const double centre = (share.mean + weight / 2) / (1 + weight);
+  const double reach =
+      std::sqrt(weight * (share.mean * (1 - share.mean) + weight / 4)) / (1 + weight);
+  share.interval = Range{centre - reach, centre + reach};
+  return share;
 }
 
 }  // namespace ballast

@@ -128,7 +128,13 @@ Fields fields(Sweep& sweep) {
            &sweep.episodes,
            {1, 1e6},
            "a cell",
-           "Episodes that each cell averages, for each seed."}};
+           "Episodes that each cell averages, for each seed."},
+          {"enabled",
+           "Run it",
+           &sweep.enabled,
+           {},
+           "",
+           "A study can turn a sweep off for some of its variants."}};
 }
 
 void validate(Sweep sweep, const Task& task) {
@@ -153,6 +159,10 @@ Sweep noiseSweep(const Task& task, std::string name, Engine engine) {
           .engine = engine,
           .x = thesisAxis(task, std::string(kObservationNoise)),
           .y = thesisAxis(task, std::string(kActionNoise))};
+}
+
+bool hasSystemGrid(const Sweep& sweep, const Task& task) {
+  return sweep.x == thesisAxis(task, "mass") && sweep.y == thesisAxis(task, "length");
 }
 
 Condition conditionOf(const Task& task, const Sweep& sweep, int cell) {

@@ -34,6 +34,7 @@ struct Sweep {
   int episodes = 50;
   Axis x = {};
   std::optional<Axis> y = {};
+  bool enabled = true;
 
   int columns() const { return static_cast<int>(x.points.size()); }
   int rows() const { return y ? static_cast<int>(y->points.size()) : 1; }
@@ -48,6 +49,9 @@ void validate(Sweep sweep, const Task& task);
 /// The thesis's two sweeps: mass by length, and observation noise by action noise.
 Sweep systemSweep(const Task& task, std::string name, Engine engine = Engine::Ode);
 Sweep noiseSweep(const Task& task, std::string name, Engine engine = Engine::Ode);
+
+/// Whether the sweep has the grid that a sweep without axes gets.
+bool hasSystemGrid(const Sweep& sweep, const Task& task);
 
 /// One world to test in.
 struct Condition {

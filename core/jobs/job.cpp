@@ -41,25 +41,31 @@ class Job {
   }
 
  private:
-  /// The missing pieces in chains: one seed of one agent, with its training before its sweeps.
+  /// A chain is one seed of one agent: its training, and then all that needs its policy.
+  int chainOf(Piece piece) const {
+    const Setup& setup = results_.setups()[piece.setup];
+    return (setup.continues ? setup.racer : piece.setup) * results_.project().seeds + piece.repeat;
+  }
+
+  /// The missing pieces, in their chains.
   std::vector<std::vector<Piece>> plan() {
     std::vector<Piece> wanted = results_.missing();
     const Shard shard = options_.shard;
     std::erase_if(wanted, [&](Piece piece) {
-      const int run = piece.setup * results_.project().seeds + piece.repeat;
-      return !options_.scope.covers(piece) || run % shard.count != shard.index % shard.count;
+      return !options_.scope.covers(results_, piece) ||
+             chainOf(piece) % shard.count != shard.index % shard.count;
     });
     parallelFor(static_cast<int>(wanted.size()), [&](int i) {
       throwIfStopped(options_.stop);
       store_.load(results_, wanted[i]);
     });
     // Every agent's first seed comes first, so that all the charts have something early.
-    std::ranges::stable_sort(wanted, {}, &Piece::repeat);
+    std::ranges::stable_sort(wanted, {},
+                             [&](Piece piece) { return std::pair(piece.repeat, chainOf(piece)); });
     std::vector<std::vector<Piece>> chains;
     for (const Piece piece : wanted) {
       if (results_.has(piece)) continue;
-      const bool continues = !chains.empty() && chains.back()[0].setup == piece.setup &&
-                             chains.back()[0].repeat == piece.repeat;
+      const bool continues = !chains.empty() && chainOf(chains.back()[0]) == chainOf(piece);
       (continues ? chains.back() : chains.emplace_back()).push_back(piece);
       totalCost_ += likelyCost(results_.setups()[piece.setup], piece.sweep);
     }
@@ -81,17 +87,34 @@ class Job {
     const Setup& setup = results_.setups()[piece.setup];
     const Agent& agent = setup.agent;
     if (agent.source == Agent::Source::File) return imported(setup);
-    const double cost = likelyCost(setup, piece.sweep) / agent.ppo.iterations;
+    const uint32_t seed = results_.seedOf(piece.repeat);
+    const double cost = likelyCost(setup, piece.sweep) / (agent.ppo.iterations + 1);
     Clock::time_point lastSnapshot;
+    std::vector<CurvePoint> tested;
     const auto onIteration = [&](const Training& training) {
       report(piece, cost);
+      if (setup.racer >= 0) return tested.push_back(testNominally(*setup.task, training, seed));
       if (!options_.onSnapshot || Clock::now() - lastSnapshot < 100ms) return;
       lastSnapshot = Clock::now();
       const std::scoped_lock lock(mutex_);
       options_.onSnapshot(piece, training);
     };
-    return trainPpo(*setup.task, agent.ppo, agent.robustness,
-                    {results_.seedOf(piece.repeat), stop_, onIteration});
+    Training training =
+        trainPpo(*setup.task, agent.ppo, agent.robustness,
+                 {seed, stop_, onIteration,
+                  setup.continues ? results_.training(setup.racer, piece.repeat) : nullptr});
+    if (setup.racer >= 0) training.curve = std::move(tested);
+    return training;
+  }
+
+  /// A race is scored by tests. Training's own returns would not do: the first episodes to end
+  /// are the failures, which would hide a good policy's head start.
+  CurvePoint testNominally(const Task& task, const Training& training, uint32_t seed) const {
+    const Sweep nominal = {
+        .engine = task.settings().engine, .episodes = 10, .x = {"all_masses", {1}, true}};
+    CurvePoint point = training.curve.empty() ? CurvePoint{} : training.curve.back();
+    point.score = gridMean(runSweep(task, training.policy, nominal, {seed, stop_}));
+    return point;
   }
 
   static Training imported(const Setup& setup) {

@@ -49,9 +49,10 @@ class Ppo {
       const TrainingOptions& options)
       : settings_(settings),
         options_(options),
-        training_(untrained(task, settings, options.seed)),
+        training_(options.continueFrom != nullptr ? *options.continueFrom
+                                                  : untrained(task, settings, options.seed)),
         actor_(training_.policy.network),
-        critic_(*training_.critic),
+        critic_(training_.critic.value()),
         actorAdam_(actor_.parameters().size()),
         deviationAdam_(training_.logDeviation.size()),
         criticAdam_(critic_.parameters().size()),
@@ -69,6 +70,8 @@ class Ppo {
   Training train() && {
     const auto start = std::chrono::steady_clock::now();
     std::optional<double> score;
+    training_.curve.clear();
+    if (options_.onIteration) options_.onIteration(training_);
     for (int iteration = 0; iteration < settings_.iterations; ++iteration) {
       collect();
       estimateAdvantages();

@@ -9,8 +9,9 @@ namespace ballast {
 struct TrainingOptions {
   uint32_t seed = 1;
   std::stop_token stop = {};  ///< Ends the training with Cancelled.
-  /// Sees the training so far after each iteration. Watching cannot change the result.
+  /// Sees the training at its start and after each iteration. Watching cannot change the result.
   std::function<void(const Training&)> onIteration = {};
+  const Training* continueFrom = nullptr;  ///< An earlier training with the same networks.
 };
 
 /// Proximal policy optimisation (Schulman et al. 2017; algorithm 1 of the thesis). Every kind of

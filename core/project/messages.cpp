@@ -7,11 +7,13 @@
 
 namespace ballast {
 
-bool Scope::covers(Piece piece) const {
+bool Scope::covers(const Results& results, Piece piece) const {
   const auto has = [](const std::vector<int>& list, int item) {
     return list.empty() || std::ranges::count(list, item) > 0;
   };
-  return has(setups, piece.setup) && (piece.isTraining() || has(sweeps, piece.sweep));
+  const int racer = results.setups()[piece.setup].racer;
+  return has(setups, racer < 0 ? piece.setup : racer) &&
+         (piece.isTraining() || has(sweeps, piece.sweep));
 }
 
 namespace message {

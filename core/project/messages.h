@@ -11,7 +11,8 @@ struct Scope {
   std::vector<int> setups = {};
   std::vector<int> sweeps = {};
 
-  bool covers(Piece piece) const;
+  /// A setup stands for its races too.
+  bool covers(const Results& results, Piece piece) const;
 };
 
 struct Progress {

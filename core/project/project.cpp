@@ -27,7 +27,8 @@ void validateEach(const std::vector<Item>& items, const std::string& key, Check 
         throw SettingError("name", fmt::format("is needed, with at most {} letters", kLongestName));
       }
       if (!names.insert(name).second) {
-        throw SettingError("name", fmt::format("two {}s are named \"{}\"", key, name));
+        throw SettingError("name", fmt::format("two {} are named \"{}\"",
+                                               key == "vary" ? "of these" : key + "s", name));
       }
       check(items[i]);
     });
@@ -41,7 +42,8 @@ void validate(Agent agent, const Task& task) {
   resolve(agent.robustness.uncertainty, task);
 }
 
-void validate(const Transfer& transfer, const Project& project) {
+void validate(Transfer transfer, const Project& project) {
+  validate(fields(transfer));
   std::vector<std::string> names;
   for (const Sweep& sweep : project.sweeps) names.push_back(sweep.name);
   if (project.findSweep(transfer.source) < 0) {
@@ -105,15 +107,52 @@ Fields fields(Agent& agent) {
 }
 
 Fields fields(Transfer& transfer) {
-  return {{"source", "From", &transfer.source, {}, "", "The sweep that gives the score before."},
-          {"target", "To", &transfer.target, {}, "", "The sweep that gives the score after."}};
+  return {
+      {"source", "From", &transfer.source, {}, "", "The sweep that gives the score before."},
+      {"target", "To", &transfer.target, {}, "", "The sweep that gives the score after."},
+      {"learn",
+       "Learn on",
+       &transfer.learn,
+       {0, 1e5},
+       "iterations",
+       "Further learning on the target's engine, beside learning there from nothing. 0 for none."},
+      {"threshold",
+       "Threshold",
+       Automatic{&transfer.threshold},
+       {-1e9, 1e9},
+       "",
+       "The return that further learning races to. Automatic is 80 % of the way from an untrained "
+       "policy to the task's reference.",
+       transfer.learn > 0}};
+}
+
+Fields fields(Vary& vary) {
+  return {{"name", "Name", &vary.name, {}, "", "For labels and columns."},
+          {"over",
+           "Setting",
+           &vary.over,
+           {},
+           "",
+           "A key as --set takes it, such as agent.uncertainty.*.spread."},
+          {"values",
+           "Values",
+           &vary.values,
+           {},
+           "",
+           "A list in [ ]. A value that is a table can have a label."}};
 }
 
 Fields fields(Project& project) {
   return {
       {"title", "Title", &project.title, {}, "", "Shown in the window and in reports."},
       {"seed", "First seed", &project.seed, {0, 2e9}, "", "The others count up from it."},
-      {"seeds", "Seeds", &project.seeds, {1, 10000}, "", "Independent trainings of each agent."}};
+      {"seeds", "Seeds", &project.seeds, {1, 10000}, "", "Independent trainings of each agent."},
+      {"thesis_tables",
+       "Thesis's tables",
+       &project.thesisTables,
+       {},
+       "",
+       "Also give the thesis's tables 6.1 to 6.4, beside its published figures."}};
 }
 
 int Project::findSweep(std::string_view name) const {
@@ -127,6 +166,7 @@ void validate(const Project& project) {
   const Task task = underKey("task", [&] { return Task(project.task); });
   validateEach(project.agents, "agent", [&](const Agent& agent) { validate(agent, task); });
   validateEach(project.sweeps, "sweep", [&](const Sweep& sweep) { validate(sweep, task); });
+  validateEach(project.study, "vary", [](const Vary& /*vary*/) {});
   for (size_t i = 0; i < project.transfers.size(); ++i) {
     underKey(fmt::format("transfer[{}]", i), [&] { validate(project.transfers[i], project); });
   }
@@ -139,8 +179,7 @@ Project withTask(Project project, const TaskSettings& task) {
   if (task.mechanism.empty()) project.mechanismFile.clear();
   for (Agent& agent : project.agents) moveAgent(agent, from, to);
   for (Sweep& sweep : project.sweeps) {
-    const Sweep usual = systemSweep(from, sweep.name);
-    if ((sweep.x == usual.x && sweep.y == usual.y) || !passes([&] { validate(sweep, to); })) {
+    if (hasSystemGrid(sweep, from) || !passes([&] { validate(sweep, to); })) {
       const Sweep replacement = systemSweep(to, sweep.name);
       sweep.x = replacement.x;
       sweep.y = replacement.y;

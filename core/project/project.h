@@ -32,21 +32,37 @@ Fields fields(Agent& agent);
 struct Transfer {
   std::string source;
   std::string target;
+  int learn = 0;
+  std::optional<double> threshold = {};
 
   bool operator==(const Transfer&) const = default;
 };
 Fields fields(Transfer& transfer);
+
+/// One dimension of a study: a setting, and the values that it takes in turn.
+struct Vary {
+  std::string name;
+  std::string over;    ///< A key as `--set` takes it. If empty, each value is a table of settings.
+  std::string values;  ///< A TOML list, as text.
+
+  bool operator==(const Vary&) const = default;
+};
+Fields fields(Vary& vary);
 
 /// Everything that a project file says. It is a value: undo keeps old copies of it.
 struct Project {
   std::string title = "Untitled";
   int seed = 1;
   int seeds = 5;
+  bool thesisTables = false;
   TaskSettings task = {};
   std::filesystem::path mechanismFile = {};  ///< Where the task's mechanism text came from.
   std::vector<Agent> agents = {};
   std::vector<Sweep> sweeps = {};
   std::vector<Transfer> transfers = {};
+  std::vector<Vary> study = {};
+  /// From a run folder: each variant of the study as it was resolved then. Edits clear it.
+  std::vector<std::string> recordedVariants = {};
 
   /// The index of the sweep of that name, or -1.
   int findSweep(std::string_view name) const;

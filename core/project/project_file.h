@@ -10,6 +10,7 @@ struct ProjectSource {
   std::string name = "the project";         ///< For messages.
   std::filesystem::path folder = {};        ///< That the project's file names are relative to.
   std::vector<std::string> overrides = {};  ///< Each "key=value", as `--set` takes them.
+  bool hasLines = true;                     ///< False for text that no user has seen.
 };
 
 /// Reads and checks a project. Throws InputError that names the key and the line.
@@ -22,7 +23,9 @@ Project loadProject(const std::filesystem::path& file,
 std::string projectText(Project project, const std::filesystem::path& folder);
 void saveProject(const Project& project, const std::filesystem::path& file);
 
-/// The project with every setting spelt out and the mechanism inside. It means the same in any
+/// The project without defaults and with the mechanism inside. It means the same in any folder.
+std::string portableText(Project project);
+/// The project with every setting spelt out, for each variant of a study. It means the same in any
 /// folder, and under later defaults.
 std::string resolvedText(Project project);
 

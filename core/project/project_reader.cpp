@@ -152,10 +152,20 @@ Sweep readSweep(const toml::table& table, const Task& task, size_t number) {
   return sweep;
 }
 
+Vary readVary(const toml::table& table) {
+  Vary vary;
+  readFields(table, {{"name", "", &vary.name}, {"over", "", &vary.over}}, {"values"});
+  if (!table.contains("values")) throw SettingError("values", "is missing");
+  if (!table.contains("name")) vary.name = split(vary.over, '.').back();
+  vary.values = tomlText(*table.get("values"));
+  return vary;
+}
+
 Project readProject(const toml::table& root, const fs::path& folder) {
   checkFormat(root, kProjectFormat);
   Project project;
-  readFields(root, fields(project), {"format", "written_by", "task", "agent", "sweep", "transfer"});
+  readFields(root, fields(project),
+             {"format", "written_by", "task", "agent", "sweep", "transfer", "vary", "variant"});
   if (!root.contains("task")) throw SettingError("task", "is missing; add [task] with its name");
   readTable(root, "task", [&](const toml::table& task) { readTask(task, folder, project); });
   const Task task = underKey("task", [&] { return Task(project.task); });
@@ -167,6 +177,11 @@ Project readProject(const toml::table& root, const fs::path& folder) {
   });
   readTables(root, "transfer", [&](const toml::table& transfer) {
     readFields(transfer, fields(project.transfers.emplace_back()));
+  });
+  readTables(root, "vary",
+             [&](const toml::table& vary) { project.study.push_back(readVary(vary)); });
+  readTables(root, "variant", [&](const toml::table& variant) {
+    readFields(variant, {{"project", "", &project.recordedVariants.emplace_back()}});
   });
   return project;
 }
@@ -181,6 +196,7 @@ Project parseProject(std::string_view text, const ProjectSource& source) {
     setupsOf(project);  // checks everything, the limits on the whole job too
     return project;
   } catch (const SettingError& error) {
+    if (!source.hasLines) throw InputError(source.name + ": " + error.what());
     throw located(error, root, source.name);
   }
 }

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/base/toml_fields.h"
 #include "core/base/version.h"
 #include "core/project/project_file.h"
+#include "core/project/study.h"
 #include "core/tasks/catalog.h"
 
 namespace ballast {
@@ -22,6 +24,16 @@ void appendTable(Lines& lines, const std::string& key, const Lines& entries) {
 }
 
 std::string joined(const Lines& lines) { return fmt::format("{}\n", fmt::join(lines, "\n")); }
+
+/// As a TOML string that keeps its lines.
+std::string multilineText(const std::string& text) {
+  Lines lines = split(text, '\n');
+  for (std::string& line : lines) {
+    line = quotedText(line);
+    line = line.substr(1, line.size() - 2);
+  }
+  return fmt::format("\"\"\"\n{}\"\"\"", fmt::join(lines, "\n"));
+}
 
 /// Settings without effect today are kept in files, so that switching back restores them.
 Fields withInactive(Fields all) {
@@ -51,27 +63,37 @@ Lines parameterLines(const TaskSettings& task) {
 
 class Writer {
  public:
-  /// Without a folder, it writes the resolved form.
-  Writer(Project& project, std::optional<fs::path> folder)
-      : project_(project), task_(project.task), folder_(std::move(folder)) {}
+  /// Without a folder, the text does not depend on where it is.
+  Writer(Project& project, std::optional<fs::path> folder, bool withDefaults)
+      : project_(project),
+        task_(project.task),
+        folder_(std::move(folder)),
+        withDefaults_(withDefaults) {}
 
   std::string text() {
     lines_ = {fmt::format("format = {}", kProjectFormat)};
     if (!folder_) lines_.push_back("written_by = " + quotedText(version()));
-    append(lines_, assignments(fields(project_)));
+    Project untitled = {.title = {}, .seeds = 0};
+    append(lines_, differing(fields(project_), fields(untitled)));
     writeTask(project_.task);
     for (Agent& agent : project_.agents) writeAgent(agent);
     for (Sweep& sweep : project_.sweeps) writeSweep(sweep);
     for (Transfer& transfer : project_.transfers) {
       lines_.emplace_back("\n[[transfer]]");
-      append(lines_, assignments(fields(transfer)));
+      Transfer defaults;
+      append(lines_, differing(fields(transfer), fields(defaults)));
+    }
+    for (const Vary& vary : project_.study) {
+      append(lines_, {"\n[[vary]]", "name = " + quotedText(vary.name)});
+      if (!vary.over.empty()) lines_.push_back("over = " + quotedText(vary.over));
+      lines_.push_back("values = " + vary.values);
     }
     return joined(lines_);
   }
 
  private:
   Lines differing(const Fields& own, const Fields& defaults) const {
-    return assignments(withInactive(own), folder_ ? defaults : Fields{});
+    return assignments(withInactive(own), withDefaults_ ? Fields{} : defaults);
   }
 
   std::string fileName(const fs::path& file) const {
@@ -83,7 +105,7 @@ class Writer {
     if (folder_ && !project_.mechanismFile.empty()) {
       lines_.push_back("mechanism = " + fileName(project_.mechanismFile));
     } else if (!task.mechanism.empty()) {
-      lines_.push_back("mechanism_text = " + quotedText(task.mechanism));
+      lines_.push_back("mechanism_text = " + multilineText(task.mechanism));
     }
     TaskSettings defaults = defaultTaskSettings(task.name, task.preset);
     defaults.preset = Preset::Thesis;
@@ -112,7 +134,11 @@ class Writer {
 
   void writeSweep(Sweep& sweep) {
     lines_.emplace_back("\n[[sweep]]");
-    append(lines_, assignments(fields(sweep)));
+    Sweep defaults = {.episodes = 0};
+    append(lines_, differing(fields(sweep), fields(defaults)));
+    // Left out, the grid follows each task that a study tries.
+    if (!withDefaults_ && (!folder_ || !project_.study.empty()) && hasSystemGrid(sweep, task_))
+      return;
     appendAxis(lines_, "x", sweep.x);
     if (sweep.y) appendAxis(lines_, "y", *sweep.y);
   }
@@ -120,23 +146,35 @@ class Writer {
   Project& project_;
   Task task_;
   std::optional<fs::path> folder_;
+  bool withDefaults_;
   Lines lines_;
 };
 
 }  // namespace
 
 std::string projectText(Project project, const fs::path& folder) {
-  return Writer(project, folder).text();
+  return Writer(project, folder, false).text();
 }
 
 void saveProject(const Project& project, const fs::path& file) {
   writeFile(file, projectText(project, fs::absolute(file).parent_path()));
 }
 
-std::string resolvedText(Project project) { return Writer(project, std::nullopt).text(); }
+std::string portableText(Project project) { return Writer(project, std::nullopt, false).text(); }
+
+std::string resolvedText(Project project) {
+  if (project.study.empty()) return Writer(project, std::nullopt, true).text();
+  std::string text = portableText(project);
+  for (const Variant& variant : variantsOf(project)) {
+    text +=
+        fmt::format("\n[[variant]]\nproject = {}\n", multilineText(resolvedText(variant.project)));
+  }
+  return text;
+}
 
 std::string effectiveText(TaskSettings task, Engine engine) {
   task.engine = engine;
+  task.reference.reset();
   Lines lines = {task.name, task.mechanism};
   append(lines, assignments(fields(task)));
   append(lines, parameterLines(task));

@@ -41,11 +41,12 @@ std::string taskSection(const std::string& name) {
   const PpoSettings ppo = PpoSettings::forTask(task);
   std::string text = fmt::format(
       "\n## Task `{}`\n\nDefaults: `actions` {}; `ppo` iterations {}, gamma {}, learning_rate {}; "
-      "`pid` {}, {}, {}. An episode has at most {} steps, and the floor is {:.6g}.\n\n"
+      "`pid` {}, {}, {}. An episode has at most {} steps, the floor is {:.6g}, and the reference "
+      "{:.6g}.\n\n"
       "| Parameter | Nominal | Allowed |\n|---|---|---|\n",
       name, optionOf(settings.actions).name, ppo.iterations, ppo.gamma, ppo.learningRate,
       settings.pid.proportional, settings.pid.integral, settings.pid.derivative,
-      task.spec().maxSteps, task.spec().floor);
+      task.spec().maxSteps, task.spec().floor, task.spec().reference);
   for (const Parameter& parameter : task.parameters()) {
     text += fmt::format("| `{}` | {} | {} |\n", parameter.name, parameter.nominal,
                         rangeText(parameter.valid, parameter.unit));
@@ -69,6 +70,7 @@ std::string settingsReference() {
   text += section("`[[agent]]` table `uncertainty.PARAMETER`", Distribution{});
   text += section("`[[sweep]]`", Sweep{});
   text += section("`[[transfer]]`", Transfer{});
+  text += section("`[[vary]]`", Vary{});
   text += section("Mechanism file", BodyPlan{});
   text += section("Mechanism file: `[[link]]`", LinkPlan{});
   for (const Option& option : taskOptions()) {

@@ -15,13 +15,26 @@ size_t Results::slotOf(Piece piece) const {
   return run * (project().sweeps.size() + 1) + (piece.sweep - Piece::kTraining);
 }
 
+int Results::groupCount() const {
+  return setups().empty() ? 0 : std::ranges::max_element(setups(), {}, &Setup::group)->group + 1;
+}
+
+std::vector<int> Results::listed(std::optional<int> group) const {
+  std::vector<int> indices;
+  for (int i = 0; i < std::ssize(setups()) && setups()[i].isListed(); ++i) {
+    if (!group || setups()[i].group == *group) indices.push_back(i);
+  }
+  return indices;
+}
+
 std::vector<Piece> Results::pieces() const {
   std::vector<Piece> all;
   for (int setup = 0; setup < std::ssize(setups()); ++setup) {
     const int first = setups()[setup].hasTraining() ? Piece::kTraining : 0;
     for (int repeat = 0; repeat < project().seeds; ++repeat) {
       for (int sweep = first; sweep < std::ssize(project().sweeps); ++sweep) {
-        all.push_back({setup, repeat, sweep});
+        if (sweep == Piece::kTraining || setups()[setup].sweeps[sweep].enabled)
+          all.push_back({setup, repeat, sweep});
       }
     }
   }

@@ -31,6 +31,10 @@ class Results {
   const std::vector<Setup>& setups() const { return plan_->setups; }
   uint32_t seedOf(int repeat) const { return project().seed + repeat; }
 
+  int groupCount() const;
+  /// The listed setups of one group, or of all.
+  std::vector<int> listed(std::optional<int> group = {}) const;
+
   /// Every piece that the project asks for.
   std::vector<Piece> pieces() const;
   std::vector<Piece> missing() const;

@@ -15,11 +15,18 @@ namespace fs = std::filesystem;
 // Not "project.toml", which a user may well have in the folder that they run into.
 constexpr const char* kProjectFile = "run.toml";
 
-/// The project without what cannot change its results.
-std::string identityOf(Project project) {
-  project.title.clear();
-  for (Agent& agent : project.agents) agent.policyFile.clear();
-  return resolvedText(std::move(project));
+/// All of a project that its files and tables depend on.
+std::string identityOf(const Project& project) {
+  const Project layout = {
+      .seed = project.seed, .seeds = project.seeds, .transfers = project.transfers};
+  std::string identity = portableText(layout);
+  for (const Sweep& sweep : project.sweeps) identity += quotedText(sweep.name);
+  for (const Setup& setup : setupsOf(project)) {
+    identity +=
+        fmt::format("{} {} {} {}\n", quotedText(setup.agent.name), setup.task->spec().reference,
+                    setup.policyKey, fmt::join(setup.sweepKeys, " "));
+  }
+  return identity;
 }
 
 }  // namespace
@@ -30,7 +37,7 @@ PieceStore claimRunFolder(const fs::path& folder, const Project& project) {
   }
   fs::create_directories(folder);
   const fs::path file = folder / kProjectFile;
-  std::vector<std::string> ours = {"policies", "sweeps"};
+  std::vector<std::string> ours = {"policies", "sweeps", "tables"};
   for (const ResultTable& table : resultTables()) ours.push_back(table.name + ".csv");
   for (const std::string& name : ours) {
     // In this order, because a shard that starts at the same moment writes the project first.

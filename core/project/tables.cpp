@@ -10,7 +10,8 @@ using RowSink = ResultTable::RowSink;
 void writeTraining(const Results& results, const RowSink& sink) {
   sink({"agent", "seed", "iteration", "steps", "seconds", "return"});
   for (const Piece piece : results.pieces()) {
-    if (!piece.isTraining() || !results.has(piece)) continue;
+    if (!piece.isTraining() || !results.has(piece) || !results.setups()[piece.setup].isListed())
+      continue;
     int iteration = 0;
     for (const CurvePoint& point : results.training(piece.setup, piece.repeat)->curve) {
       sink({results.setups()[piece.setup].agent.name, int64_t{results.seedOf(piece.repeat)},

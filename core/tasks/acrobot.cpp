@@ -30,6 +30,7 @@ class Acrobot final : public Rules {
                              {"Elbow spin (rad/s)", 2.5}},
             .maxSteps = kSteps,
             .floor = -kSteps,
+            .reference = balance_ ? 350.0 : -80.0,
             .training = {.iterations = 120, .gamma = 0.99}};
   }
 

@@ -27,6 +27,7 @@ class CartPole final : public Rules {
                              {"Pole spin (rad/s)", 0.5}},
             .maxSteps = maxSteps_,
             .floor = 0,
+            .reference = 1.0 * maxSteps_,
             .training = {.learningRate = 3e-4},
             .massParameter = "pole_mass",
             .lengthParameter = "pole_half_length",

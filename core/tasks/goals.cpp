@@ -40,6 +40,17 @@ double meanSquare(std::span<const double> values) {
          static_cast<double>(values.size());
 }
 
+/// What a good policy earns in an average step.
+double goodReward(Goal goal) {
+  switch (goal) {
+    case Goal::Balance: return 1;
+    case Goal::SwingUp: return 0.9;
+    case Goal::Reach: return -0.12;
+    case Goal::MoveForward: break;
+  }
+  return 4;
+}
+
 TrainingHints hintsFor(Goal goal) {
   switch (goal) {
     case Goal::Balance: return {.iterations = 150, .gamma = 0.99};
@@ -47,7 +58,7 @@ TrainingHints hintsFor(Goal goal) {
     case Goal::Reach: return {.iterations = 300, .gamma = 0.95};
     case Goal::MoveForward: break;
   }
-  return {.iterations = 500, .gamma = 0.995};
+  return {.iterations = 300, .gamma = 0.995};
 }
 
 }  // namespace
@@ -68,6 +79,7 @@ TaskSpec PlannedRules::spec() const {
   TaskSpec spec = {.title = plan_.title,
                    .parameters = parametersOf(plan_),
                    .maxSteps = plan_.steps,
+                   .reference = plan_.steps * goodReward(plan_.goal),
                    .training = hintsFor(plan_.goal),
                    .travel = plan_.track};
   std::vector<double> nominal;
@@ -78,7 +90,7 @@ TaskSpec PlannedRules::spec() const {
   auto& signals = spec.observations;
   if (plan_.isFree()) {
     const double height = standingHeight(model);
-    signals = {{"Height (m)", 0.2 * height, height}, {"Pitch (rad)", maxTilt() / 2}};
+    signals = {{"Ground clearance (m)", 0.1 * height}, {"Pitch (rad)", maxTilt() / 2}};
   }
   for (const Link& link : model.links) {
     const std::string name = labelFromName(link.name);
@@ -150,8 +162,10 @@ void PlannedRules::observe(const Mechanism& model, std::span<const double> state
   float* next = observation.data();
   const auto put = [&](double value) { *next++ = static_cast<float>(value); };
   const int count = model.jointCount();
-  // How far a free body has come makes no difference to what it should do.
-  for (int i = plan_.isFree() ? kHeight : 0; i < count; ++i) {
+  // How far a free body has come makes no difference to what it should do. It senses its clearance,
+  // not its height, to which a shorter leg would look like a fall.
+  if (plan_.isFree()) put(groundClearance(model, state));
+  for (int i = plan_.isFree() ? kPitch : 0; i < count; ++i) {
     if (seenAsDirection(model.links[i].joint)) {
       put(std::cos(state[i]));
       put(std::sin(state[i]));

@@ -32,6 +32,7 @@ class Pendulum final : public Rules {
                              {"Spin (rad/s)", 3}},
             .maxSteps = kSteps,
             .floor = -kSteps * cost(pi, kMaxSpin, kMaxTorque),
+            .reference = gymnasium_ ? -150.0 : -240.0,
             .training = {.iterations = 120, .gamma = 0.98},
             .massParameter = "mass",
             .lengthParameter = "length",

@@ -49,7 +49,8 @@ struct TaskSpec {
   std::vector<Parameter> parameters;  ///< The masses and lengths; Task adds the rest.
   std::vector<Signal> observations;
   int maxSteps = 0;
-  double floor = 0;  ///< No episode scores less, and a diverged one scores this.
+  double floor = 0;      ///< No episode scores less, and a diverged one scores this.
+  double reference = 0;  ///< About what a good policy earns on the nominal task.
   TrainingHints training = {};
 
   /// The two parameters of the thesis's system sweep.

@@ -36,6 +36,7 @@ Task::Task(TaskSettings settings) : settings_(std::move(settings)) {
   underKey("gap", [&] { validate(fields(settings_.gap)); });
   rules_ = makeRules(settings_);
   spec_ = rules_->spec();
+  spec_.reference = settings_.reference.value_or(spec_.reference);
   ownParameters_ = spec_.parameters.size();
 
   const Mechanism plain = rules_->mechanism(nominalValues());

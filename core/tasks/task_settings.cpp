@@ -109,6 +109,13 @@ Fields fields(TaskSettings& task) {
        {0, kMaxSubsteps},
        "",
        "Physics steps in one control step. 0 takes as many as the model and the preset need."},
+      {"reference",
+       "Reference return",
+       Automatic{&task.reference},
+       {-1e9, 1e9},
+       "",
+       "The return that counts as 1 in the robustness score. Automatic is about what a good policy "
+       "earns on the nominal task."},
   };
 }
 

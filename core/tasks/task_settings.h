@@ -16,7 +16,7 @@ std::vector<Option> options(Actions);
 /// that a joint carries, so the same numbers suit a light pole and a heavy leg.
 struct RealityGap {
   double jointFriction = 0.01;
-  double jointDamping = 0.1;
+  double jointDamping = 0.02;
   double motorLag = 0.02;
   double actionDelay = 0.01;
 
@@ -54,6 +54,7 @@ struct TaskSettings {
   double pushRate = 1;
   Noise trainingNoise;
   int substeps = 0;
+  std::optional<double> reference;
   PidGains pid;
   RealityGap gap;
   std::map<std::string, double> parameters;  ///< Nominal values that differ from the task's.

@@ -1,4 +1,7 @@
 // ballast-cli as a user runs it.
+#include <sys/resource.h>
+
+#include <QElapsedTimer>
 #include <QProcess>
 #include <QTemporaryDir>
 
@@ -34,6 +37,7 @@ x = { over = "action_noise", values = [0, 0.5] }
 [[transfer]]
 source = "system"
 target = "bullet"
+learn = 2
 )";
 
 struct Finished {
@@ -58,7 +62,8 @@ Finished cli(const QStringList& arguments) {
 /// All the tables of a run folder, without the timings.
 std::string tablesOf(const QString& folder) {
   std::string all;
-  for (const char* name : {"cells.csv", "summary.csv", "transfer.csv"})
+  for (const char* name : {"cells.csv", "summary.csv", "transfer.csv", "tables/study.csv",
+                           "tables/further_learning.csv"})
     all += contentOf(fs::path(folder.toStdString()) / name);
   for (const CsvRow& row : parseCsv(contentOf(folder.toStdString() + "/training.csv"))) {
     for (const char* column : {"agent", "seed", "iteration", "steps", "return"})
@@ -113,7 +118,10 @@ class CliTest : public QObject {
                   1e-9);
       QVERIFY(row("normalized_ratio") > 0);
     }
-    QCOMPARE(QDir(reference_ + "/policies").entryList(QDir::Files).size(), 6);
+    QCOMPARE(QDir(reference_ + "/policies").entryList(QDir::Files).size(),
+             2 * 3 * 3);  // each with a race
+    // A policy that has learned starts ahead of one that has not.
+    for (const CsvRow& row : table("tables/further_learning.csv")) QVERIFY(row("jumpstart") > 0);
   }
 
   void threadsDoNotChangeTheResults() {
@@ -129,6 +137,84 @@ class CliTest : public QObject {
     QVERIFY(fs::remove(folder_.filePath("again/sweeps/2-x-seed3-sweep1.scores").toStdString()));
     VERIFY_CONTAINS(cli(runInto("again")).error, "Computed 2 of");
     QCOMPARE(tablesOf(folder_.filePath("again")), tablesOf(reference_));
+  }
+
+  void aRunKilledTwentyTimesEndsTheSame() {
+    // Longer trainings, and a kill at a random moment after each start.
+    const QStringList longer = {"--set", "agent.ppo.iterations=30", "--set", "seeds=8"};
+    QElapsedTimer clock;
+    clock.start();
+    QCOMPARE(cli(runInto("whole", longer)).status, 0);
+    const double whole = static_cast<double>(clock.elapsed());
+    Random random(1, {});
+    int killed = 0;
+    for (int attempt = 0; attempt < 20; ++attempt) {
+      QProcess process;
+      process.start(BALLAST_CLI, runInto("killed", longer));
+      process.waitForFinished(static_cast<int>(random.uniform(0, whole / 8)));
+      process.kill();
+      killed += finish(process).status == -1 ? 1 : 0;
+    }
+    qInfo("%d of 20 runs were cut short", killed);
+    QVERIFY(killed > 0);
+    QCOMPARE(cli(runInto("killed", longer)).status, 0);
+    QCOMPARE(tablesOf(folder_.filePath("killed")), tablesOf(folder_.filePath("whole")));
+  }
+
+  void shardsAndRivalsShareAFolder_data() {
+    QTest::addColumn<QStringList>("shards");
+    QTest::newRow("from 1") << QStringList{"1/3", "2/3", "3/3"};
+    QTest::newRow("from 0") << QStringList{"0/3", "1/3", "2/3"};
+    QTest::newRow("each doing everything") << QStringList{"1/1", "1/1", "1/1"};
+  }
+  void shardsAndRivalsShareAFolder() {
+    QFETCH(QStringList, shards);
+    const QString name = QTest::currentDataTag();
+    std::array<QProcess, 3> processes;
+    for (int i = 0; i < 3; ++i)
+      processes[i].start(BALLAST_CLI, runInto(name, {"--shard", shards[i]}));
+    for (QProcess& process : processes) QCOMPARE(finish(process).status, 0);
+    VERIFY_CONTAINS(cli(runInto(name)).error, "Computed 0 of");
+    QCOMPARE(tablesOf(folder_.filePath(name)), tablesOf(reference_));
+  }
+
+  void aFullDiskStopsTheRunAndLosesNothing() {
+    QCOMPARE(cli(runInto("full", {"--shard", "1/2"})).status, 0);
+    QProcess process;
+    process.setChildProcessModifier([] {
+      const rlimit tight = {10'000, 10'000};  // less than one policy
+      setrlimit(RLIMIT_FSIZE, &tight);
+    });
+    process.start(BALLAST_CLI, runInto("full"));
+    const Finished stopped = finish(process);
+    QCOMPARE(stopped.status, 1);
+    VERIFY_CONTAINS(stopped.error, "cannot write");
+    VERIFY_CONTAINS(cli(runInto("full", {"--shard", "1/2"})).error, "Computed 0 of");
+    QCOMPARE(cli(runInto("full")).status, 0);
+    QCOMPARE(tablesOf(folder_.filePath("full")), tablesOf(reference_));
+  }
+
+  void aReportNeedsNoDisplay() {
+    const auto report = [&](const QString& run, const QString& out) {
+      QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+      environment.remove("DISPLAY");
+      QProcess process;
+      process.setProcessEnvironment(environment);
+      process.start(QFileInfo(BALLAST_CLI).dir().filePath("ballast"),
+                    {"--report", run, "--out", folder_.filePath(out)});
+      return finish(process).status;
+    };
+    QCOMPARE(report(reference_, "report.pdf"), 0);
+    QVERIFY(contentOf(folder_.filePath("report.pdf").toStdString()).starts_with("%PDF"));
+    QCOMPARE(report(reference_, "charts"), 0);
+    const QDir charts(folder_.filePath("charts"));
+    QVERIFY(charts.entryList({"*.png"}).size() >= 12);
+    QCOMPARE(charts.entryList({"*.csv"}).size(), charts.entryList({"*.png"}).size());
+    const QString scores =
+        charts.filePath(charts.entryList({"*scores-cartpole-system.csv"}).value(0));
+    QCOMPARE(parseCsv(contentOf(scores.toStdString()))[1].at("mean"),
+             table("summary.csv")[2].at("mean"));
+    QCOMPARE(report(folder_.path(), "none.pdf"), 2);
   }
 
   void anotherProjectIsKeptOutOfAUsedFolder() {

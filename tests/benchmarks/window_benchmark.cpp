@@ -60,7 +60,9 @@ void measure(const QStringList& arguments) {
       // As a user would: look at each page, pick another agent, and now and then cancel and
       // restart.
       if (turn % 10 == 0) tabs->setCurrentIndex((tabs->currentIndex() + 1) % tabs->count());
-      if (turn % 10 == 5) bench.session.select({.setup = turn / 10 % 3});
+      if (turn % 10 == 5)
+        bench.session.selectAgent(turn / 10 % 3, bench.session.selection().levels,
+                                  Selection::Kind::Agent);
       if (turn % 37 != 0 || turn > 150 || !worker.isBusy()) continue;
       QElapsedTimer cancelling;
       cancelling.start();

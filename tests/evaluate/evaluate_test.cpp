@@ -1,3 +1,5 @@
+#include <atomic>
+
 #include "core/base/parallel.h"
 #include "core/evaluate/sweep.h"
 #include "core/evaluate/transfer.h"
@@ -101,6 +103,72 @@ class EvaluateTest : public QObject {
     VERIFY_NEAR(estimate.interval.value().high, 4 + 2.776445 * std::sqrt(2.5), 1e-5);
     const Estimate single = estimateOf(std::array{3.0});
     QVERIFY(!single.deviation && !single.interval);
+  }
+
+  void theOtherStatisticsMatchHandCalculations() {
+    QCOMPARE(interquartileMean(std::array{100.0, 3.0, 1.0, 5.0, 4.0, -50.0, 2.0, 6.0}), 3.5);
+    QCOMPARE(interquartileMean(std::array{1.0, 2.0, 4.0, 10.0, 99.0}),
+             (0.75 * 2 + 4 + 0.75 * 10) / 2.5);
+    QCOMPARE(probabilityOfBeating(std::array{1.0, 3.0, 5.0}, std::array{2.0, 3.0}),
+             (0 + 1.5 + 2) / 6);
+    // Both vary a lot, but the first is ahead on every seed.
+    const Estimate lead =
+        pairedDifference(std::array{11.0, 52.0, 93.0}, std::array{1.0, 41.0, 81.0});
+    QVERIFY(lead.mean == 11 && lead.deviation == 1 && isClear(lead));
+    QVERIFY(!isClear(pairedDifference(std::array{1.0, 5.0}, std::array{2.0, 1.0})));
+    QVERIFY(!isClear(pairedDifference(std::array{100.0}, std::array{1.0})));
+    QCOMPARE(shareAbove({{1, 2, 3, 4}, {0, 5}}, 3).mean, (0.25 + 0.5) / 2);
+    // Wilson's interval for 8 of 10, from the tables.
+    const Range wilson = shareAbove({{0, 0, 1, 1, 1, 1, 1, 1, 1, 1}}, 0.5).interval.value();
+    VERIFY_NEAR(wilson.low, 0.4902, 1e-4);
+    VERIFY_NEAR(wilson.high, 0.9433, 1e-4);
+    QVERIFY(!bootstrap({{1}, {2, 3}}, interquartileMean).interval);
+  }
+
+  void intervalsCoverTheTruth_data() {
+    QTest::addColumn<int>("seeds");
+    QTest::addColumn<bool>("gaussian");
+    for (const int seeds : {5, 50}) {
+      QTest::addRow("%d Gaussian seeds", seeds) << seeds << true;
+      QTest::addRow("%d uniform seeds", seeds) << seeds << false;
+    }
+  }
+  void intervalsCoverTheTruth() {
+    QFETCH(int, seeds);
+    QFETCH(bool, gaussian);
+    const int trials = seeds == 5 ? 4000 : 1000;
+    std::array<std::atomic<int>, 5> covered{};
+    parallelFor(trials, [&](int trial) {
+      Random random(1, Purpose::Bootstrap, seeds, trial);
+      const auto sample = [&](double mean, double sigma) {
+        std::vector<double> values(seeds);
+        for (double& value : values)
+          value = mean + sigma * (gaussian ? random.normal() : random.uniform(-1.7, 1.7));
+        return values;
+      };
+      const auto mean = [](std::span<const double> values) { return estimateOf(values).mean; };
+      const std::array<std::pair<Estimate, double>, 5> estimates = {
+          {{estimateOf(sample(7, 2)), 7},
+           {bootstrap({sample(7, 2)}, interquartileMean), 7},
+           {bootstrap({sample(0, 1), sample(3, 0.2), sample(9, 3)}, mean), 4},
+           {pairedDifference(sample(7, 2), sample(5, 1)), 2},
+           {ratioOfMeans(sample(-80, 8), sample(-100, 5)).value(), 0.8}}};
+      for (size_t i = 0; i < estimates.size(); ++i) {
+        covered[i] += estimates[i].first.interval.value().contains(estimates[i].second) ? 1 : 0;
+      }
+    });
+    const std::array names = {"mean", "IQM", "stratified mean", "difference", "ratio"};
+    for (size_t i = 0; i < names.size(); ++i)
+      qInfo("%s: %.1f %%", names[i], 100.0 * covered[i] / trials);
+    for (const auto& count : covered) VERIFY_NEAR(1.0 * count / trials, 0.95, 0.03);
+  }
+
+  void aLearningCurveIsSummedUpAsByHand() {
+    const std::vector<CurvePoint> curve = {{0, 0, 10}, {100, 0, 50}, {200, 0, 30}, {400, 0, 90}};
+    const CurveSummary summary = summarize(curve, 40);
+    QVERIFY(summary.start == 10 && summary.stepsToThreshold == 100 && summary.asymptote == 90);
+    QCOMPARE(summary.meanReturn, (100 * 30 + 100 * 40 + 200 * 60) / 400.0);
+    QVERIFY(!summarize(curve, 91).stepsToThreshold);
   }
 
   void moreIsAlwaysBetterInARatio() {

@@ -70,7 +70,7 @@ class PpoTest : public QObject {
     QCOMPARE(weightsOf(trainPpo(task, brief(), {},
                                 {.seed = 4, .onIteration = [&](const Training&) { ++seen; }})),
              first);
-    QCOMPARE(seen, 3);
+    QCOMPARE(seen, 4);
     QVERIFY(weightsOf(trainPpo(task, brief(), {}, {.seed = 5})) != first);
   }
 

@@ -81,6 +81,14 @@ class ProjectTest : public QObject {
     row("single brackets", "[sweep]", {"line 5", "[[sweep]]"});
     row("missing policy", "[[agent]]\nname = \"B\"\npolicy = \"none.policy\"",
         {"line 7", "none.policy"});
+    row("vary an unknown key", "[[vary]]\nover = \"agent.ppo.gama\"\nvalues = [0.9]",
+        {"line 7", "Did you mean \"gamma\""});
+    row("vary past a range",
+        "uncertainty.mass = {}\n[[vary]]\nover = \"agent.uncertainty.*.spread\"\nvalues = [0.5, 1]",
+        {"line 8", "with spread 1"});
+    row("vary the seeds", "[[vary]]\nover = \"seeds\"\nvalues = [1, 2]", {"line 6", "cannot vary"});
+    row("vary nothing", "[[vary]]\nover = \"agent.models\"\nvalues = []",
+        {"line 7", "at least one"});
     row("not TOML", "<html>", {"line 5", "not valid TOML"});
     QTest::newRow("no task") << "seeds = 2" << QStringList{"task: is missing"};
     QTest::newRow("unknown task") << "[task]\nname = \"cartpol\""
@@ -120,7 +128,7 @@ class ProjectTest : public QObject {
       QCOMPARE(resolvedText(parseProject(resolvedText(project))), resolvedText(project));
       ++count;
     }
-    QVERIFY(count >= 7);
+    QVERIFY(count >= 21);
   }
 
   void overridesReachEveryLevel() {
@@ -149,6 +157,43 @@ class ProjectTest : public QObject {
           "task.preset=gymnasium", "task.engine=bullet", "task.substeps=2", "agent.ppo.clip=0.1"}) {
       QCOMPARE(survivors(edit), "--------");
     }
+  }
+
+  void aStudyTrainsEachAgentOnlyWhereAValueMatters() {
+    const Project project = parseProject(std::string(kHead) + R"(
+      [[agent]]
+      name = "DR"
+      robustness = "randomized"
+      uncertainty.mass = { spread = 0.3 }
+      [[sweep]]
+      [[vary]]
+      over = "task.name"
+      name = "task"
+      values = ["cartpole", "hopper"]
+      [[vary]]
+      over = "agent.uncertainty.*.spread"
+      values = [0.1, 0.2])");
+    const std::vector<Setup> setups = setupsOf(project);
+    std::vector<std::string> names;
+    names.reserve(setups.size());
+    for (const Setup& setup : setups) names.push_back(setup.agent.name);
+    QCOMPARE(names,
+             (std::vector<std::string>{"A (cartpole)", "A (hopper)", "DR (cartpole, spread 0.1)",
+                                       "DR (cartpole, spread 0.2)", "DR (hopper, spread 0.1)",
+                                       "DR (hopper, spread 0.2)", "Random", "Random"}));
+    const Setup& last = setups[5];
+    QCOMPARE(last.agent.robustness.uncertainty.at("mass").spread, 0.2);
+    QVERIFY(last.group == 1 && last.groupName == "hopper" && setups[last.baseline].group == 1);
+    // Each task brings its own defaults.
+    QCOMPARE(last.agent.ppo, PpoSettings::forTask(*last.task));
+    QVERIFY(!last.task->actionSpace().discrete && last.sweeps[0].x.over == "all_masses");
+
+    // A run's record keeps the values of its day, whatever the defaults are now.
+    QString record = QString::fromStdString(resolvedText(project));
+    QCOMPARE(setupsOf(parseProject(record.toStdString()))[5].sweepKeys, last.sweepKeys);
+    QCOMPARE(setupsOf(parseProject(record.replace("passes = 8", "passes = 7").toStdString()))[5]
+                 .agent.ppo.passes,
+             7);
   }
 
   void aProjectMovesToAnotherTask() {

@@ -1,4 +1,5 @@
 #include <QTemporaryDir>
+#include <QXmlStreamReader>
 
 #include "tests/support.h"
 #include "widgets/figures/export.h"
@@ -63,6 +64,22 @@ class FiguresTest : public QObject {
     QVERIFY(colourIn(2).lightness() > 220 && colourIn(3).lightness() > 220 &&
             colourIn(2) != colourIn(3));
     VERIFY_CONTAINS(map.describe({0, 2, 0}).toStdString(), "All 5 episodes diverged");
+  }
+
+  void vectorExportsKeepNamesAsText() {
+    LineChart chart;
+    chart.title = chart.xTitle = "<b>x & y";
+    chart.curves = {{"a_b & 50%", Qt::red, false, {{0, 1}, {1, 2}}}};
+    exportFigure(chart, ExportFormat::Svg, toPath(folder_.filePath("chart.svg")));
+    QXmlStreamReader svg(qt(contentOf(toPath(folder_.filePath("chart.svg")))));
+    QStringList texts;
+    while (!svg.atEnd()) {
+      if (svg.readNext() == QXmlStreamReader::Characters) texts << svg.text().toString().trimmed();
+    }
+    QVERIFY2(!svg.hasError(), qPrintable(svg.errorString()));
+    QVERIFY(texts.count("<b>x & y") >= 2 && texts.contains("a_b & 50%"));
+    exportFigure(chart, ExportFormat::Pdf, toPath(folder_.filePath("chart.pdf")));
+    QVERIFY(contentOf(toPath(folder_.filePath("chart.pdf"))).starts_with("%PDF"));
   }
 
   void typedNumbersAreReadOrRefused() {

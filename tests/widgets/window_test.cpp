@@ -1,5 +1,6 @@
 // Drives the real window, with its real worker process.
 
+#include <QClipboard>
 #include <QProcess>
 #include <QTreeWidget>
 #include <csignal>
@@ -170,6 +171,40 @@ class WindowTest : public QObject {
     const Workbench other(run);
     QTRY_VERIFY(other.session.project().title == "Loop" &&
                 other.session.results().missing().empty());
+  }
+
+  void aStudyIsAddedRunAndExported() {
+    Workbench bench(project_);
+    bench.showPage(3);
+    QTest::mouseClick(bench.find<QPushButton>({}, bench.find<Card>("Study")), Qt::LeftButton);
+    bench.type("values", "[0.4, 0.1]");
+    QCOMPARE(bench.session.results().listed().size(), 3);
+    bench.click("run");
+    bench.finishJobs();
+
+    // Plain PPO is a level line, and the other agent has a point for each spread.
+    const std::vector<CsvRow> points =
+        exportedCsv(bench, bench.cardWith("Study", isCurrent), "study");
+    QCOMPARE(points.size(), 4);
+    QVERIFY(points[0]("mean") == points[1]("mean") && points[3]("spread") == 0.4);
+    QVERIFY(points[3]("mean") == bench.session.results().estimate(1, 0).value().mean);
+    // Of two seeds, one chooses the spread, and the other alone cannot show a difference.
+    const Card* comparison = bench.cardWith("Comparison", isCurrent);
+    QCOMPARE(exportedCsv(bench, comparison, "pairs")[0].at("verdict"), "one seed cannot tell");
+    Workbench::withFile(folder_.filePath("pairs"),
+                        [&] { bench.choose("Save as LaTeX", comparison); });
+    VERIFY_CONTAINS(contentOf(toPath(folder_.filePath("pairs.tex"))),
+                    R"(\textless{}b\textgreater{}DR \& co)");
+    bench.choose("Copy", comparison);
+    QVERIFY(!QApplication::clipboard()->image().isNull() &&
+            QApplication::clipboard()->text().contains("verdict"));
+
+    selectInTree(bench, "<b>DR & co");
+    bench.find<QComboBox>("Variant")->setCurrentIndex(1);
+    QCOMPARE(bench.session.results().setups()[bench.session.selection().setup].agent.name,
+             "<b>DR & co (spread 0.1)");
+    Workbench::withFile(folder_.filePath("report"), [&] { bench.choose("Export a report"); });
+    QVERIFY(QFileInfo(folder_.filePath("report.pdf")).size() > 20'000);
   }
 
   void doublingThePoleDoublesItOnScreen() {

@@ -100,7 +100,7 @@ class Workbench {
     answering(
         [&](QDialog* dialog) {
           if (auto* name = dialog->findChild<QLineEdit*>("fileNameEdit")) name->setText(path);
-          dialog->accept();
+          if (!dialog->inherits("QProgressDialog")) dialog->accept();
         },
         action);
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/base/files.h"
+#include "widgets/figures/table_figure.h"
 
 namespace ballast {
 namespace {
@@ -30,11 +31,11 @@ void paintOn(QPaintDevice& device, const Figure& figure, QSizeF size) {
 }  // namespace
 
 QString extensionOf(ExportFormat format) {
-  return std::array{"png", "svg", "pdf", "csv"}[static_cast<size_t>(format)];
+  return std::array{"png", "svg", "pdf", "csv", "tex"}[static_cast<size_t>(format)];
 }
 
-QSizeF sheetSize(const Figure& figure) {
-  const QSizeF size = figure.naturalSize();
+QSizeF sheetSize(const Figure& figure, double leastWidth) {
+  const QSizeF size = figure.naturalSize().expandedTo({leastWidth - 2 * kMargin, 0});
   return size +
          QSizeF(2 * kMargin, 2 * kMargin + kTitleHeight + captionHeight(figure, size.width()));
 }
@@ -74,6 +75,8 @@ QImage toImage(const Figure& figure, QSize pixels) {
 void exportFigure(const Figure& figure, ExportFormat format, const std::filesystem::path& file,
                   QSize pixels) {
   if (format == ExportFormat::Csv) return writeFile(file, toCsv(figure.table()));
+  if (format == ExportFormat::Latex)
+    return writeFile(file, toLatex(dynamic_cast<const TableFigure&>(figure).text));
   QBuffer buffer;
   buffer.open(QBuffer::WriteOnly);
   const QSizeF size = sheetSize(figure);

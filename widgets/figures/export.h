@@ -7,13 +7,14 @@
 
 namespace ballast {
 
-enum class ExportFormat { Png, Svg, Pdf, Csv };
+enum class ExportFormat { Png, Svg, Pdf, Csv, Latex };  // the last only for tables
 inline constexpr std::array kExportFormats = {ExportFormat::Png, ExportFormat::Svg,
-                                              ExportFormat::Pdf, ExportFormat::Csv};
+                                              ExportFormat::Pdf, ExportFormat::Csv,
+                                              ExportFormat::Latex};
 QString extensionOf(ExportFormat format);
 
 /// The size at which the figure reads well, with its title and caption.
-QSizeF sheetSize(const Figure& figure);
+QSizeF sheetSize(const Figure& figure, double leastWidth = 0);
 /// Paints the figure with its title and caption, for paper.
 void paintSheet(const Figure& figure, QPainter& painter, const QRectF& area);
 

@@ -3,6 +3,8 @@
 #include <QCoreApplication>
 #include <cmath>
 
+#include "core/report/text_table.h"
+
 namespace ballast {
 namespace {
 
@@ -12,10 +14,7 @@ QString withMinusSign(QString text) {
 
 }  // namespace
 
-QString scoreText(double value) {
-  const double size = std::abs(value);
-  return withMinusSign(QString::number(value + 0.0, 'f', size >= 1000 ? 0 : (size >= 10 ? 1 : 2)));
-}
+QString scoreText(double value) { return QString::fromStdString(returnText(value)); }
 
 QString numberText(double value) {
   return withMinusSign(QString::number(value + 0.0, 'g', std::abs(value) >= 1e4 ? 7 : 4));

@@ -145,6 +145,23 @@ QString IntervalChart::describe(const QRectF& area, QPointF point) const {
   return lines.join('\n');
 }
 
+void explainSeeds(IntervalChart& chart) {
+  const auto best = std::ranges::max_element(
+      chart.rows, {}, [](const IntervalChart::Row& row) { return row.marks[0].estimate.mean; });
+  QString ties;
+  for (IntervalChart::Row& row : chart.rows) {
+    const std::vector<double>& leader = best->marks[0].seeds;
+    const std::vector<double>& own = row.marks[0].seeds;
+    // While a job runs, one agent may be a seed ahead.
+    const size_t common = std::min(leader.size(), own.size());
+    if (&row == &*best || isClear(pairedDifference({leader.data(), common}, {own.data(), common})))
+      continue;
+    row.note.prepend("≈ ");
+    ties = QObject::tr("≈ cannot be told from the best. ");
+  }
+  chart.caption = ties + QObject::tr("Mean, 95 % interval, and each seed.");
+}
+
 QSizeF IntervalChart::naturalSize() const {
   return {680, 70 + static_cast<double>(rows.size()) * (markNames.isEmpty() ? 30 : 42)};
 }

@@ -29,4 +29,8 @@ struct IntervalChart final : Figure {
   std::vector<Row> rows;
 };
 
+/// Captions a chart whose rows have one mark with its seeds, and marks the rows that the data
+/// cannot separate from the best.
+void explainSeeds(IntervalChart& chart);
+
 }  // namespace ballast

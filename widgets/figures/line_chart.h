@@ -30,6 +30,8 @@ struct LineChart final : Figure {
   /// Each curve's value nearest to `x`, which is in the axis's units.
   QString describeAt(double x) const;
 
+  QSizeF naturalSize() const override { return {720, 300}; }
+
   QString xTitle;
   QString yTitle;
   QString xColumn;   ///< In CSV, where x is not divided by `xUnit`.

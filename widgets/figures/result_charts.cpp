@@ -2,6 +2,7 @@
 #include <QObject>
 
 #include "core/project/tables.h"
+#include "core/report/contenders.h"
 #include "widgets/figures/result_figures.h"
 #include "widgets/style/controls.h"
 
@@ -32,9 +33,24 @@ std::vector<LineChart::Point> meanCurve(const std::vector<const Training*>& trai
   return points;
 }
 
+std::vector<const Training*> finishedTrainings(const Results& results, int setup) {
+  std::vector<const Training*> trainings;
+  for (int repeat = 0; repeat < results.project().seeds; ++repeat) {
+    if (const Training* training = results.training(setup, repeat)) trainings.push_back(training);
+  }
+  return trainings;
+}
+
+void labelSteps(LineChart& chart, double steps) {
+  chart.xUnit = steps > 2e6 ? 1e6 : 1e3;
+  chart.xTitle = steps > 2e6 ? QObject::tr("Steps (millions)") : QObject::tr("Steps (thousands)");
+  chart.xColumn = "steps";
+  chart.yTitle = QObject::tr("Return");
+}
+
 LineChart::Curve curveOf(const ResultSource& source, int setup) {
   const Results& results = source.results();
-  LineChart::Curve curve = {qt(results.setups()[setup].agent.name), colourOf(results, setup)};
+  LineChart::Curve curve = {qt(nameInGroup(results, setup)), colourOf(results, setup)};
   std::vector<const Training*> trainings;
   for (int repeat = 0; repeat < results.project().seeds; ++repeat) {
     if (const Training* training = source.trainingSoFar(setup, repeat))
@@ -42,10 +58,7 @@ LineChart::Curve curveOf(const ResultSource& source, int setup) {
   }
   const Shown old = source.shown(setup, Piece::kTraining);
   curve.outOfDate = trainings.empty() && old.outOfDate;
-  for (int repeat = 0; curve.outOfDate && repeat < old.results->project().seeds; ++repeat) {
-    if (const Training* training = old.results->training(old.setup, repeat))
-      trainings.push_back(training);
-  }
+  if (curve.outOfDate) trainings = finishedTrainings(*old.results, old.setup);
   curve.points = meanCurve(trainings);
   return curve;
 }
@@ -73,18 +86,12 @@ std::vector<TransferRow> transferRows(const ResultSource& source, const SetupLis
   return rows;
 }
 
-QString ratioText(std::optional<double> ratio) {
-  return ratio ? QString::number(*ratio, 'f', 2) : QObject::tr("undefined");
-}
-
 }  // namespace
 
-SetupList listedSetups(const Results& results) {
-  SetupList listed;
-  for (int setup = 0; setup < std::ssize(results.setups()); ++setup) {
-    if (results.setups()[setup].isListed()) listed.push_back(setup);
-  }
-  return listed;
+SetupList variantSetups(const Results& results, const std::vector<int>& levels) {
+  SetupList setups = results.listed();
+  std::erase_if(setups, [&](int setup) { return !results.setups()[setup].isAt(levels); });
+  return setups;
 }
 
 QColor colourOf(const Results& results, int setup) {
@@ -105,10 +112,7 @@ std::shared_ptr<LineChart> learningCurves(const ResultSource& source, const Setu
   }
   chart->title = QObject::tr("Learning curves");
   chart->caption = QObject::tr("Mean and deviation over seeds, with exploration.");
-  chart->xUnit = steps > 2e6 ? 1e6 : 1e3;
-  chart->xTitle = steps > 2e6 ? QObject::tr("Steps (millions)") : QObject::tr("Steps (thousands)");
-  chart->xColumn = "steps";
-  chart->yTitle = QObject::tr("Return");
+  labelSteps(*chart, steps);
   return chart->curves.empty() ? nullptr : chart;
 }
 
@@ -121,7 +125,7 @@ std::shared_ptr<IntervalChart> sweepScores(const ResultSource& source, const Set
     const std::vector<double> means = shown.results->gridMeans(shown.setup, shown.sweep);
     if (means.empty()) continue;
     const Estimate estimate = estimateOf(means);
-    chart->rows.push_back({qt(results.setups()[setup].agent.name),
+    chart->rows.push_back({qt(nameInGroup(results, setup)),
                            colourOf(results, setup),
                            shown.outOfDate,
                            {{estimate, means}},
@@ -129,7 +133,7 @@ std::shared_ptr<IntervalChart> sweepScores(const ResultSource& source, const Set
     chart->outOfDate = chart->outOfDate || shown.outOfDate;
   }
   chart->title = QObject::tr("Score on %1").arg(qt(results.project().sweeps[sweep].name));
-  chart->caption = QObject::tr("Mean, 95 % interval, and each seed.");
+  explainSeeds(*chart);
   chart->valueTitle = QObject::tr("Mean return over all cells");
   return chart->rows.empty() ? nullptr : chart;
 }
@@ -138,11 +142,11 @@ std::shared_ptr<IntervalChart> transferChart(const ResultSource& source, const S
                                              const Transfer& transfer) {
   auto chart = std::make_shared<IntervalChart>();
   for (const auto& [setup, result, outOfDate] : transferRows(source, setups, transfer)) {
-    chart->rows.push_back({qt(source.results().setups()[setup].agent.name),
+    chart->rows.push_back({qt(nameInGroup(source.results(), setup)),
                            colourOf(source.results(), setup),
                            outOfDate,
                            {{result.source}, {result.target}},
-                           QObject::tr("ratio %1").arg(ratioText(result.ratio))});
+                           QObject::tr("ratio %1").arg(qt(ratioText(result.ratio)))});
     chart->outOfDate = chart->outOfDate || outOfDate;
   }
   chart->title = QObject::tr("Transfer");
@@ -154,26 +158,50 @@ std::shared_ptr<IntervalChart> transferChart(const ResultSource& source, const S
 
 std::shared_ptr<TableFigure> transferTable(const ResultSource& source, const SetupList& setups,
                                            const Transfer& transfer) {
-  auto table = std::make_shared<TableFigure>();
-  table->title = QObject::tr("Transfer ratios");
-  table->caption = QObject::tr(
-      "Ratio = target / source, or source / target for negative returns: more is better. "
-      "Normalised = (target − random) / (source − random), if the source is clearly above random.");
-  table->header = {QObject::tr("Agent"), QObject::tr("Source"), QObject::tr("Target"),
-                   QObject::tr("Ratio"), QObject::tr("Normalised")};
-  table->exact.columns = {"agent", "source_mean",      "target_mean",
-                          "ratio", "normalized_ratio", "out_of_date"};
+  TextTable table = {
+      .title = "Transfer ratios",
+      .caption =
+          "Ratio = target / source, or source / target for negative returns: more is better. "
+          "Normalised = (target − random) / (source − random), if the source is clearly above "
+          "random.",
+      .header = {"Agent", "Source", "Target", "Ratio", "Normalised"},
+      .exact = {
+          {"agent", "source_mean", "target_mean", "ratio", "normalized_ratio", "out_of_date"}}};
+  bool anyOutOfDate = false;
   for (const auto& [setup, result, outOfDate] : transferRows(source, setups, transfer)) {
-    const std::string& name = source.results().setups()[setup].agent.name;
-    table->rows.push_back({outOfDate ? QString("%1 (%2)").arg(qt(name), outOfDateText()) : qt(name),
-                           scoreText(result.source.mean), scoreText(result.target.mean),
-                           ratioText(result.ratio), ratioText(result.normalizedRatio)});
-    table->exact.rows.push_back({name, result.source.mean, result.target.mean,
-                                 orUndefined(result.ratio), orUndefined(result.normalizedRatio),
-                                 outOfDate ? 1 : 0});
-    table->outOfDate = table->outOfDate || outOfDate;
+    const std::string name = nameInGroup(source.results(), setup);
+    table.rows.push_back({outOfDate ? name + " (" + outOfDateText().toStdString() + ")" : name,
+                          returnText(result.source.mean), returnText(result.target.mean),
+                          ratioText(result.ratio), ratioText(result.normalizedRatio)});
+    table.exact.rows.push_back({name, result.source.mean, result.target.mean,
+                                orUndefined(result.ratio), orUndefined(result.normalizedRatio),
+                                outOfDate ? 1 : 0});
+    anyOutOfDate = anyOutOfDate || outOfDate;
   }
-  return table->rows.empty() ? nullptr : table;
+  auto figure = figureOf(std::move(table));
+  if (figure) figure->outOfDate = anyOutOfDate;
+  return figure;
+}
+
+std::shared_ptr<LineChart> raceCurves(const Results& results, int setup, int transfer) {
+  const Setup& agent = results.setups()[setup];
+  const auto race = std::ranges::find(agent.races, transfer, &LearningRace::transfer);
+  if (race == agent.races.end()) return nullptr;
+  auto chart = std::make_shared<LineChart>();
+  for (const int side : {race->onward, race->afresh}) {
+    const bool onward = side == race->onward;
+    LineChart::Curve curve = {onward ? QObject::tr("with transfer") : QObject::tr("from nothing"),
+                              onward ? colourOf(results, setup) : agentColour(-1), false,
+                              meanCurve(finishedTrainings(results, side))};
+    if (!curve.points.empty()) chart->curves.push_back(std::move(curve));
+  }
+  const Setup& onward = results.setups()[race->onward];
+  chart->title =
+      QObject::tr("%1 learning on in %2")
+          .arg(qt(nameInGroup(results, setup)), qt(optionOf(onward.task->settings().engine).label));
+  chart->caption = QObject::tr("Greedy, on the nominal model. Mean and deviation over seeds.");
+  labelSteps(*chart, 1.0 * onward.agent.ppo.iterations * onward.agent.ppo.steps);
+  return chart->curves.empty() ? nullptr : chart;
 }
 
 }  // namespace ballast

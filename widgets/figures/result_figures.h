@@ -10,7 +10,8 @@
 namespace ballast {
 
 using SetupList = std::vector<int>;
-SetupList listedSetups(const Results& results);
+/// Each agent as it is in one variant of the study.
+SetupList variantSetups(const Results& results, const std::vector<int>& levels);
 QColor colourOf(const Results& results, int setup);
 
 std::shared_ptr<LineChart> learningCurves(const ResultSource& source, const SetupList& setups);
@@ -32,5 +33,13 @@ std::shared_ptr<IntervalChart> transferChart(const ResultSource& source, const S
                                              const Transfer& transfer);
 std::shared_ptr<TableFigure> transferTable(const ResultSource& source, const SetupList& setups,
                                            const Transfer& transfer);
+
+std::shared_ptr<LineChart> raceCurves(const Results& results, int setup, int transfer);
+
+/// Score against the study's list of numbers, with a curve for each agent. Null if the group has
+/// no such list.
+std::shared_ptr<LineChart> studyCurves(const Results& results, int group, int sweep);
+std::shared_ptr<IntervalChart> scoreChart(const Results& results, int group);
+std::shared_ptr<LineChart> performanceProfiles(const Results& results);
 
 }  // namespace ballast

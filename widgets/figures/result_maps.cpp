@@ -2,6 +2,7 @@
 #include <QObject>
 #include <numeric>
 
+#include "core/report/contenders.h"
 #include "core/rollout/robust_rollout.h"
 #include "widgets/figures/result_figures.h"
 #include "widgets/style/controls.h"
@@ -72,14 +73,15 @@ HeatMap::Panel panelOf(const ResultSource& source, int setup, int sweepIndex) {
   const Sweep& sweep = current.sweeps[sweepIndex];
   const Shown shown = source.shown(setup, sweepIndex);
   const std::vector<const Scores*> seeds = seedsOnGrid(shown, sweep);
-  HeatMap::Panel panel = {.name = qt(current.agent.name),
-                          .note = QObject::tr("not run"),
-                          .colour = colourOf(results, setup),
-                          .setup = setup,
-                          .sweep = sweepIndex,
-                          .outOfDate = shown.outOfDate && !seeds.empty(),
-                          .trainedX = trainedRange(current, sweep.x),
-                          .trainedY = sweep.y ? trainedRange(current, *sweep.y) : std::nullopt};
+  HeatMap::Panel panel = {
+      .name = qt(nameInGroup(results, setup)),
+      .note = sweep.enabled ? QObject::tr("not run") : QObject::tr("turned off"),
+      .colour = colourOf(results, setup),
+      .setup = setup,
+      .sweep = sweepIndex,
+      .outOfDate = shown.outOfDate && !seeds.empty(),
+      .trainedX = trainedRange(current, sweep.x),
+      .trainedY = sweep.y ? trainedRange(current, *sweep.y) : std::nullopt};
   const int episodes = shown.agentSetup().sweeps[shown.sweep].episodes;
   const std::vector<int> columns = ascendingOrder(sweep.x.points);
   double sum = 0;
@@ -109,7 +111,8 @@ std::shared_ptr<HeatMap> mapOf(const Results& results, int setup, int sweepIndex
   const Sweep& sweep = results.setups()[setup].sweeps[sweepIndex];
   auto map = std::make_shared<HeatMap>();
   map->title = QObject::tr("%1: %2 sweep on %3")
-                   .arg(qt(task.spec().title), qt(sweep.name), qt(optionOf(sweep.engine).label));
+                   .arg(qt(results.setups()[setup].groupName), qt(sweep.name),
+                        qt(optionOf(sweep.engine).label));
   map->caption = QObject::tr("%1 episodes a cell and seed.").arg(sweep.episodes);
   map->x = scaleOf(sweep.x, task);
   if (sweep.y) map->y = scaleOf(*sweep.y, task);
@@ -186,8 +189,8 @@ std::shared_ptr<LineChart> sweepProfile(const ResultSource& source, const SetupL
     const Shown shown = source.shown(setup, sweep);
     const std::vector<const Scores*> seeds = seedsOnGrid(shown, agent.sweeps[sweep]);
     if (seeds.empty()) continue;
-    LineChart::Curve curve = {qt(agent.agent.name), colourOf(source.results(), setup),
-                              shown.outOfDate};
+    LineChart::Curve curve = {qt(nameInGroup(source.results(), setup)),
+                              colourOf(source.results(), setup), shown.outOfDate};
     for (const int cell : ascendingOrder(axis.points)) {
       const Estimate estimate = cellEstimate(seeds, cell);
       curve.points.push_back({axis.points[cell], estimate.mean, estimate.interval, estimate.seeds});

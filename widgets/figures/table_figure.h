@@ -1,18 +1,21 @@
 #pragma once
 
+#include "core/report/text_table.h"
 #include "widgets/figures/figure.h"
 
 namespace ballast {
 
-/// A table in two forms: rounded for reading, and exact for CSV. The first column holds names.
 struct TableFigure final : Figure {
+  explicit TableFigure(TextTable table);
+
   void paint(QPainter& painter, const QRectF& area, const Theme& theme) const override;
-  Table table() const override { return exact; }
+  Table table() const override { return text.exact; }
   QSizeF naturalSize() const override;
 
-  QStringList header;
-  std::vector<QStringList> rows;
-  Table exact;
+  TextTable text;
 };
+
+/// Null for a table without rows.
+std::shared_ptr<TableFigure> figureOf(TextTable table);
 
 }  // namespace ballast

@@ -25,6 +25,9 @@ class AgentForm final : public Form {
  public:
   AgentForm(Session& session, int index) : Form(session), index_(index) {
     add(makeFields([index](Project& project) { return fields(project.agents[index]); }));
+    QLabel* varied = makeNote(tr("The study replaces the settings that it varies."));
+    add(varied);
+    onRefresh([this, varied] { varied->setHidden(document().project().study.empty()); });
     if (agent().source == Agent::Source::Random) {
       add(makeNote(tr("Acts at random. Any policy should be measured against it.")));
     } else if (agent().source == Agent::Source::File) {

@@ -61,7 +61,9 @@ void display(const Field& field, QWidget* editor) {
                  [&](std::string* text) { setText(qt(*text)); },
                  [&](Automatic number) {
                    setText(*number.value ? numbersText({**number.value}) : QString());
-                   line->setPlaceholderText(QObject::tr("automatic: %1").arg(number.otherwise));
+                   line->setPlaceholderText(
+                       number.otherwise ? QObject::tr("automatic: %1").arg(*number.otherwise)
+                                        : QObject::tr("automatic"));
                  },
                  [&]<class Number>(std::vector<Number>* list) {
                    setText(numbersText({list->begin(), list->end()}));

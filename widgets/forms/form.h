@@ -39,5 +39,6 @@ Form* makeTaskForm(Session& session);
 Form* makeAgentForm(Session& session, int agent);
 Form* makeSweepForm(Session& session, int sweep);
 Form* makeTransferForm(Session& session, int transfer);
+Form* makeVaryForm(Session& session, int vary);
 
 }  // namespace ballast

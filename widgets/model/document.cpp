@@ -53,12 +53,14 @@ bool Document::edit(const QString& description, const Change& change, int gestur
   Project after = project_;
   try {
     change(after);
+    if (after == project_) return true;
+    after.recordedVariants.clear();
     setupsOf(after);
   } catch (const InputError& error) {
     Q_EMIT refused(error.what());
     return false;
   }
-  if (after != project_) undo_.push(new Edit(*this, description, std::move(after), gesture));
+  undo_.push(new Edit(*this, description, std::move(after), gesture));
   return true;
 }
 

@@ -20,13 +20,16 @@ void addUniquely(std::vector<Item>& items, Item item) {
 void addAndSelect(Session& session, Kind kind, const QString& description,
                   const Document::Change& change) {
   if (!session.document().edit(description, change)) return;
-  Selection selection = session.selection();
-  selection.kind = kind;
-  selection.cell.reset();
-  (kind == Kind::Agent   ? selection.setup
-   : kind == Kind::Sweep ? selection.sweep
-                         : selection.transfer) = INT_MAX;
-  session.select(selection);
+  if (kind == Kind::Agent) {
+    return session.selectAgent(static_cast<int>(session.project().agents.size()) - 1,
+                               session.selection().levels, kind);
+  }
+  session.select([kind](Selection& selection) {
+    selection.kind = kind;
+    selection.cell.reset();
+    (kind == Kind::Sweep ? selection.sweep
+                         : (kind == Kind::Vary ? selection.vary : selection.transfer)) = INT_MAX;
+  });
 }
 
 void addAgent(Session& session, const std::function<Agent(const Task&)>& make) {
@@ -102,9 +105,36 @@ void addTransfer(Session& session) {
   });
 }
 
+std::vector<Vary> usualVariations() {
+  return {
+      {"spread", "agent.uncertainty.*.spread", "[0.05, 0.1, 0.2, 0.4]"},
+      {"method", "agent.robustness", R"(["nominal", "randomized", "robust", "soft-robust"])"},
+      {"distribution", "agent.uncertainty.*",
+       R"([{ label = "uniform", kind = "uniform", spread = 0.2 }, { label = "gaussian", kind = "gaussian", sigma = 0.1 }, )"
+       R"({ label = "log-normal", kind = "log-normal", sigma = 0.1 }])"},
+      {"control", "task.actions", R"(["continuous", "position"])"},
+      {"task", "task.name", R"(["cartpole", "pendulum", "acrobot"])"}};
+}
+
+void addVariation(Session& session, const Vary& vary) {
+  addAndSelect(session, Kind::Vary, QObject::tr("Vary a setting"), [&](Project& project) {
+    addUniquely(project.study, vary);
+    if (vary.over != "task.name") return;
+    // "mass" and "length" mean something in every task.
+    const TaskSpec spec = Task(project.task).spec();
+    for (Agent& agent : project.agents) {
+      for (const auto& [own, general] :
+           {std::pair(spec.massParameter, "mass"), {spec.lengthParameter, "length"}}) {
+        if (auto entry = agent.robustness.uncertainty.extract(own))
+          agent.robustness.uncertainty[general] = entry.mapped();
+      }
+    }
+  });
+}
+
 void duplicateSelected(Session& session) {
   const Selection selection = session.selection();
-  if (selection.kind == Kind::Task) return;
+  if (selection.kind == Kind::Task || selection.kind == Kind::Vary) return;
   addAndSelect(session, selection.kind, QObject::tr("Duplicate"), [&](Project& project) {
     if (selection.kind == Kind::Agent)
       addUniquely(project.agents, project.agents[selectedAgent(session)]);
@@ -121,6 +151,7 @@ void removeSelected(Session& session) {
       project.agents.erase(project.agents.begin() + selectedAgent(session));
     if (selection.kind == Kind::Transfer)
       project.transfers.erase(project.transfers.begin() + selection.transfer);
+    if (selection.kind == Kind::Vary) project.study.erase(project.study.begin() + selection.vary);
     if (selection.kind != Kind::Sweep) return;
     const std::string name = project.sweeps[selection.sweep].name;
     project.sweeps.erase(project.sweeps.begin() + selection.sweep);

@@ -14,6 +14,9 @@ void addSweep(Session& session, SweepKind kind);
 /// Compares the selected sweep with its twin on the other engine, and adds what is missing for it.
 void addTransfer(Session& session);
 
+std::vector<Vary> usualVariations();
+void addVariation(Session& session, const Vary& vary);
+
 void duplicateSelected(Session& session);
 void removeSelected(Session& session);
 

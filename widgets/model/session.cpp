@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/project/piece_file.h"
 #include "core/project/project_file.h"
+#include "core/project/study.h"
 
 namespace ballast {
 namespace {
@@ -57,8 +58,19 @@ void Session::followProject() {
   } else {
     rememberAsOutOfDate();
   }
-  if (next->project().sweeps != project().sweeps) selection_.cell.reset();
+  if (next->project().sweeps != project().sweeps || !project().study.empty())
+    selection_.cell.reset();
+  const int agent = project().agents.empty() ? 0 : results_->setups()[selection_.setup].declared;
   results_ = std::move(next);
+  // An edit can add or merge a study's setups, so the selection holds on to its agent.
+  const std::vector<int> listed = results_->listed();
+  selection_.levels.resize(project().study.size());
+  const auto same = std::ranges::max_element(listed, {}, [&](int index) {
+    const Setup& setup = results_->setups()[index];
+    return std::pair(-std::abs(setup.declared - agent), setup.isAt(selection_.levels));
+  });
+  selection_.setup = same == listed.end() ? 0 : *same;
+  if (!project().study.empty()) selection_.cell.reset();
   selection_ = clamped(std::exchange(resetting_, false) ? Selection{} : selection_);
   loadFromCache();
   Q_EMIT projectChanged();
@@ -111,12 +123,35 @@ Selection Session::clamped(Selection selection) const {
       Selection::Kind::Agent);
   fit(selection.sweep, project().sweeps.size(), Selection::Kind::Sweep);
   fit(selection.transfer, project().transfers.size(), Selection::Kind::Transfer);
+  fit(selection.vary, project().study.size(), Selection::Kind::Vary);
+  selection.levels.resize(project().study.size());
+  for (size_t d = 0; d < selection.levels.size(); ++d) {
+    int& level = selection.levels[d];
+    const int own = project().agents.empty() ? -1 : results_->setups()[selection.setup].levels[d];
+    level =
+        own >= 0 ? own : std::min(level, static_cast<int>(levelsOf(project().study[d]).size()) - 1);
+  }
   return selection;
 }
 
-void Session::select(const Selection& selection) {
+void Session::select(const std::function<void(Selection&)>& change) {
+  Selection selection = selection_;
+  change(selection);
   selection_ = clamped(selection);
   Q_EMIT selectionChanged();
+}
+
+void Session::selectAgent(int agent, const std::vector<int>& levels, Selection::Kind kind) {
+  const std::vector<Setup>& setups = results_->setups();
+  const auto found = std::ranges::find_if(
+      setups, [&](const Setup& setup) { return setup.declared == agent && setup.isAt(levels); });
+  if (found == setups.end()) return;
+  select([&](Selection& selection) {
+    if (found->group != setups[selection.setup].group) selection.cell.reset();
+    selection.kind = kind;
+    selection.levels = levels;
+    selection.setup = static_cast<int>(found - setups.begin());
+  });
 }
 
 void Session::openResults(const Results& results) {

@@ -11,13 +11,15 @@ namespace ballast {
 
 /// What the sidebar has chosen, and what the pages show.
 struct Selection {
-  enum class Kind { Task, Agent, Sweep, Transfer };
+  enum class Kind { Task, Agent, Sweep, Transfer, Vary };
 
   Kind kind = Kind::Agent;  ///< Of the item in the inspector.
   int setup = 0;
   int sweep = 0;
   int transfer = 0;
   std::optional<int> cell = {};  ///< Of that sweep, playing in the scene.
+  int vary = 0;
+  std::vector<int> levels = {};  ///< The variant of the study. It always includes `setup`.
 
   bool operator==(const Selection&) const = default;
 };
@@ -48,7 +50,10 @@ class Session : public QObject, public ResultSource {
   Playable playable(int setup, int repeat) const;
 
   const Selection& selection() const { return selection_; }
-  void select(const Selection& selection);
+  /// Changes the selection. The variant follows a new setup.
+  void select(const std::function<void(Selection&)>& change);
+  /// Selects an agent as it is in a variant.
+  void selectAgent(int agent, const std::vector<int>& levels, Selection::Kind kind);
 
   /// Opens results that were computed elsewhere, as an unsaved project.
   void openResults(const Results& results);

@@ -56,12 +56,16 @@ Card* Page::makeMapCard(const QString& title) {
   connect(card, &Card::cellChosen, this, [this](HeatMapView::Choice choice) {
     const std::vector<Setup>& setups = session_.results().setups();
     // The map may be a moment older than the project.
-    if (choice.setup >= std::ssize(setups) || choice.sweep >= std::ssize(project().sweeps) ||
+    if (choice.setup >= std::ssize(setups) || !setups[choice.setup].isListed() ||
+        choice.sweep >= std::ssize(project().sweeps) ||
         choice.cell >= setups[choice.setup].sweeps[choice.sweep].cells()) {
       return;
     }
-    session_.select(
-        {selection().kind, choice.setup, choice.sweep, selection().transfer, choice.cell});
+    session_.select([&](Selection& selection) {
+      selection.setup = choice.setup;
+      selection.sweep = choice.sweep;
+      selection.cell = choice.cell;
+    });
   });
   return card;
 }
@@ -70,7 +74,10 @@ ComboBox* Page::makeSweepChoice() {
   auto* choice = new ComboBox(tr("Sweep"));
   choice->setMinimumContentsLength(11);
   connect(choice, &QComboBox::currentIndexChanged, this, [this](int sweep) {
-    session_.select({selection().kind, selection().setup, sweep, selection().transfer});
+    session_.select([&](Selection& selection) {
+      selection.sweep = sweep;
+      selection.cell.reset();
+    });
   });
   addControl(tr("Sweep"), choice);
   return choice;
@@ -81,6 +88,12 @@ void Page::showSweeps(ComboBox* choice) const {
   for (const Sweep& sweep : project().sweeps) names << qt(sweep.name);
   choice->setItems(names, selection().sweep);
 }
+
+int Page::group() const {
+  return project().agents.empty() ? 0 : session_.results().setups()[selection().setup].group;
+}
+
+SetupList Page::agents() const { return variantSetups(session_.results(), selection().levels); }
 
 std::optional<HeatMapView::Choice> Page::playingCell() const {
   if (!selection().cell) return std::nullopt;

@@ -30,6 +30,10 @@ class Page : public QWidget {
   const Project& project() const { return session_.project(); }
   const Selection& selection() const { return session_.selection(); }
 
+  /// The selected setup's group, and each agent as it is in the selected variant.
+  int group() const;
+  SetupList agents() const;
+
   void setContent(QWidget* content);
   void addControl(const QString& label, QWidget* control);
   QWidget* makeSceneSlot();
@@ -57,5 +61,6 @@ class Page : public QWidget {
 Page* makeTrainPage(Session& session);
 Page* makeRobustnessPage(Session& session);
 Page* makeTransferPage(Session& session);
+Page* makeStudyPage(Session& session);
 
 }  // namespace ballast

@@ -1,5 +1,6 @@
 #include <QMenu>
 
+#include "core/report/contenders.h"
 #include "widgets/pages/page.h"
 
 namespace ballast {
@@ -30,17 +31,21 @@ class RobustnessPage final : public Page {
   }
 
  private:
-  const std::string& nameOf(int setup) const {
-    return session().results().setups()[setup].agent.name;
-  }
+  std::string nameOf(int setup) const { return nameInGroup(session().results(), setup); }
 
   /// The agents that the user has ticked, and by default the first few that learn.
   SetupList comparedAgents() const {
+    const auto learns = [&](int setup) {
+      return session().results().setups()[setup].hasTraining();
+    };
+    const SetupList variant = agents();
+    // A study of one agent is about its variants.
+    const bool allVariants = std::ranges::count_if(variant, learns) == 1;
     SetupList compared;
-    for (const int setup : listedSetups(session().results())) {
+    for (const int setup : session().results().listed(group())) {
       const auto choice = ticked_.find(nameOf(setup));
-      const bool usual =
-          compared.size() < kMapsAtFirst && session().results().setups()[setup].hasTraining();
+      const bool usual = compared.size() < kMapsAtFirst && learns(setup) &&
+                         (allVariants || std::ranges::count(variant, setup) > 0);
       if (choice == ticked_.end() ? usual : choice->second) compared.push_back(setup);
     }
     if (compared.empty() && !project().agents.empty()) compared.push_back(selection().setup);
@@ -50,7 +55,7 @@ class RobustnessPage final : public Page {
   void fillChooser() {
     chooser_->menu()->clear();
     const SetupList compared = comparedAgents();
-    for (const int setup : listedSetups(session().results())) {
+    for (const int setup : session().results().listed(group())) {
       QAction* action = chooser_->menu()->addAction(asMenuText(qt(nameOf(setup))));
       action->setCheckable(true);
       action->setChecked(std::ranges::count(compared, setup) > 0);
@@ -62,7 +67,7 @@ class RobustnessPage final : public Page {
   }
 
   void refresh() override {
-    const SetupList agents = listedSetups(session().results());
+    const SetupList agents = session().results().listed(group());
     const bool difference = mode_->currentIndex() == 1;
     QStringList names;
     for (const int setup : agents) names << qt(nameOf(setup));

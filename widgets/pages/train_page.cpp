@@ -24,7 +24,7 @@ class TrainPage final : public Page {
  private:
   void refresh() override {
     showSweeps(sweep_);
-    const SetupList agents = listedSetups(session().results());
+    const SetupList agents = this->agents();
     const bool hasMap = !agents.empty() && !project().sweeps.empty();
     const int sweep = selection().sweep;
     later([=, this] {

@@ -1,3 +1,4 @@
+#include "core/report/report_tables.h"
 #include "widgets/model/edits.h"
 #include "widgets/pages/page.h"
 
@@ -9,9 +10,13 @@ class TransferPage final : public Page {
  public:
   explicit TransferPage(Session& session) : Page(session) {
     transfer_->setMinimumContentsLength(20);
-    addControl(tr("Transfer"), transfer_);
+    addControl({}, transfer_);
+    mode_->setItems({tr("As it arrives"), tr("Learning on")}, 0);
+    mode_->setMinimumContentsLength(10);
+    addControl({}, mode_);
+    connect(mode_, &QComboBox::currentIndexChanged, this, [this] { scheduleRefresh(); });
     connect(transfer_, &QComboBox::currentIndexChanged, this, [this](int transfer) {
-      this->session().select({selection().kind, selection().setup, selection().sweep, transfer});
+      this->session().select([&](Selection& selection) { selection.transfer = transfer; });
     });
     setContent(makeSplitter(
         "transfer", Qt::Vertical,
@@ -36,19 +41,45 @@ class TransferPage final : public Page {
       return;
     }
 
-    const SetupList agents = listedSetups(session().results());
+    const SetupList agents = this->agents();
     const Transfer transfer = project().transfers[selection().transfer];
     const Card::Invitation run = invitation(
         tr("Each agent's score before and after the move."), tr("Run both sweeps"),
         {.sweeps = {project().findSweep(transfer.source), project().findSweep(transfer.target)}},
         true);
-    later([=, this] { chart_->present(transferChart(session(), agents, transfer), run); });
-    later([=, this] { table_->present(transferTable(session(), agents, transfer), run); });
+    if (mode_->currentIndex() == 1) {
+      showRace(agents, transfer.learn > 0 ? run : offerRace());
+    } else {
+      later([=, this] { chart_->present(transferChart(session(), agents, transfer), run); });
+      later([=, this] { table_->present(transferTable(session(), agents, transfer), run); });
+    }
     later([=, this] {
       maps_->present(transferMaps(session(), selection().setup, transfer), run, playingCell());
     });
   }
 
+  void showRace(const SetupList& agents, const Card::Invitation& empty) {
+    const int transfer = selection().transfer;
+    later([=, this] {
+      chart_->present(raceCurves(session().results(), selection().setup, transfer), empty);
+    });
+    later([=, this] {
+      table_->present(figureOf(raceTable(session().results(), agents, transfer)), empty);
+    });
+  }
+
+  Card::Invitation offerRace() {
+    return {tr("Each policy can learn on in the target engine, beside one that starts there from "
+               "nothing."),
+            tr("Learn on for 20 iterations"), [this] {
+              const auto learnOn = [&](Project& project) {
+                project.transfers[selection().transfer].learn = 20;
+              };
+              if (session().document().edit(tr("Learn on"), learnOn)) session().run(tr("Learn on"));
+            }};
+  }
+
+  ComboBox* mode_ = new ComboBox(tr("Stage"));
   ComboBox* transfer_ = new ComboBox(tr("Transfer"));
   Card* chart_ = new Card(tr("Transfer"));
   Card* table_ = new Card(tr("Transfer ratios"));

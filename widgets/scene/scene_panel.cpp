@@ -44,11 +44,8 @@ ScenePanel::ScenePanel(Session& session)
   frames_.setTimerType(Qt::PreciseTimer);
   frames_.setInterval(kFrameMilliseconds);
   connect(&frames_, &QTimer::timeout, this, &ScenePanel::tick);
-  connect(leaveCell_, &QToolButton::clicked, this, [this] {
-    Selection selection = session_.selection();
-    selection.cell.reset();
-    session_.select(selection);
-  });
+  connect(leaveCell_, &QToolButton::clicked, this,
+          [this] { session_.select([](Selection& selection) { selection.cell.reset(); }); });
   connect(&session, &Session::projectChanged, this, &ScenePanel::followSelection);
   connect(&session, &Session::selectionChanged, this, &ScenePanel::followSelection);
   connect(&session, &Session::resultsChanged, this, &ScenePanel::followPolicy);

@@ -51,6 +51,7 @@ std::string Inspector::shapeOfSelection() const {
       return shape + fmt::format(" sweep {} {}", selection.sweep,
                                  project.sweeps[selection.sweep].y.has_value());
     case Kind::Transfer: return shape + fmt::format(" transfer {}", selection.transfer);
+    case Kind::Vary: return shape + fmt::format(" vary {}", selection.vary);
     case Kind::Agent: break;
   }
   const Agent& agent = project.agents[selectedAgent(session_)];
@@ -62,12 +63,13 @@ std::string Inspector::shapeOfSelection() const {
 
 Form* Inspector::makeForm() {
   const Selection& selection = session_.selection();
-  const std::array titles = {tr("Project"), tr("Agent"), tr("Sweep"), tr("Transfer")};
+  const std::array titles = {tr("Project"), tr("Agent"), tr("Sweep"), tr("Transfer"), tr("Study")};
   title_->setFullText(titles[static_cast<size_t>(selection.kind)]);
   switch (selection.kind) {
     case Kind::Task: return makeTaskForm(session_);
     case Kind::Sweep: return makeSweepForm(session_, selection.sweep);
     case Kind::Transfer: return makeTransferForm(session_, selection.transfer);
+    case Kind::Vary: return makeVaryForm(session_, selection.vary);
     case Kind::Agent: break;
   }
   return makeAgentForm(session_, selectedAgent(session_));
@@ -75,8 +77,9 @@ Form* Inspector::makeForm() {
 
 void Inspector::follow() {
   refusal_->hide();
-  for (QWidget* button : {duplicate_, remove_})
-    button->setVisible(session_.selection().kind != Kind::Task);
+  const Kind kind = session_.selection().kind;
+  remove_->setVisible(kind != Kind::Task);
+  duplicate_->setVisible(kind != Kind::Task && kind != Kind::Vary);
   if (shapeOfSelection() == shape_) return form_->refresh();
   shape_ = shapeOfSelection();
   if (form_ != nullptr) {

@@ -13,6 +13,7 @@
 #include "widgets/shell/inspector.h"
 #include "widgets/shell/jobs_bar.h"
 #include "widgets/shell/project_tree.h"
+#include "widgets/shell/variant_bar.h"
 #include "widgets/views/dialogs.h"
 
 namespace ballast {
@@ -22,7 +23,7 @@ MainWindow::MainWindow(Session& session)
   setAcceptDrops(true);
   setWindowIcon(QIcon(":/resources/ballast.svg"));
   QSplitter* sidebar = makeSplitter("sidebar", Qt::Vertical,
-                                    {{new ProjectTree(session), 36}, {new Inspector(session), 64}});
+                                    {{new ProjectTree(session), 38}, {new Inspector(session), 62}});
   sidebar->setMinimumWidth(312);
   QSplitter* whole = makeSplitter("whole", Qt::Horizontal, {{sidebar, 20}, {makeWorkArea(), 80}});
   auto* centre = new QWidget;
@@ -45,7 +46,7 @@ void MainWindow::start(const QString& path) {
   if (!path.isEmpty()) return files_.open(toPath(path));
   files_.openExample("quick-start.toml");
   // The second agent has uncertainty, which is what a newcomer should see first.
-  session_.select({.setup = 1});
+  session_.selectAgent(1, {}, Selection::Kind::Agent);
   runEverything();
 }
 
@@ -69,11 +70,13 @@ QWidget* MainWindow::makeWorkArea() {
   auto* area = new QWidget;
   auto* layout = makeLayout<QVBoxLayout>(area, 0, 6);
   layout->addLayout(top);
+  layout->addWidget(new VariantBar(session_));
   layout->addWidget(pages_, 1);
   layout->addWidget(new JobsBar(session_));
   addPage(tr("Train"), makeTrainPage(session_));
   addPage(tr("Robustness"), makeRobustnessPage(session_));
   addPage(tr("Transfer"), makeTransferPage(session_));
+  addPage(tr("Study"), makeStudyPage(session_));
   connect(tabs_, &QTabBar::currentChanged, this, &MainWindow::showPage);
   return area;
 }
@@ -125,7 +128,7 @@ void MainWindow::makeMenus() {
   QAction* dark = view->addAction(tr("&Dark theme"), this, [this](bool on) {
     QSettings().setValue("dark", on);
     Theme::apply(on);
-    session_.select(session_.selection());  // so that every panel draws again
+    session_.select([](Selection& /*unchanged*/) {});  // so that every panel draws again
   });
   dark->setCheckable(true);
   dark->setChecked(Theme::current().dark);

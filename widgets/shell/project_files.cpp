@@ -1,13 +1,17 @@
 #include "widgets/shell/project_files.h"
 
+#include <QApplication>
 #include <QDirIterator>
 #include <QMessageBox>
+#include <QProgressDialog>
 #include <QSettings>
 #include <QTemporaryDir>
 
 #include "core/project/project_file.h"
 #include "core/project/run_folder.h"
+#include "core/report/report_tables.h"
 #include "core/tasks/task.h"
+#include "widgets/figures/report.h"
 #include "widgets/model/edits.h"
 #include "widgets/style/controls.h"
 #include "widgets/views/dialogs.h"
@@ -68,6 +72,7 @@ void ProjectFiles::fill(QMenu* menu) {
   menu->addAction(tr("&Save"), QKeySequence::Save, this, [this] { save(false); });
   menu->addAction(tr("Save &as…"), QKeySequence("Ctrl+Shift+S"), this, [this] { save(true); });
   menu->addAction(tr("E&xport a run folder…"), this, &ProjectFiles::exportResults);
+  menu->addAction(tr("Export a re&port…"), this, &ProjectFiles::exportReport);
 }
 
 void ProjectFiles::fillExamples(QMenu* menu, const QString& folder) {
@@ -142,11 +147,31 @@ bool ProjectFiles::mayLeave() {
   return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(false));
 }
 
+void ProjectFiles::exportReport() {
+  const auto file =
+      askFileToSave(window_, tr("Export a report"), qt(session_.project().title), "pdf");
+  if (!file) return;
+  // Charts can only be drawn on this thread, so the dialog takes its turn between them.
+  QProgressDialog progress(tr("Drawing the report…"), tr("Cancel"), 0, 100, window_);
+  progress.setWindowModality(Qt::WindowModal);
+  progress.setMinimumDuration(0);
+  attempt(window_, tr("The report was not exported"), [&] {
+    writePdfReport(Results(session_.results()), *file, [&](double share) {
+      progress.setValue(static_cast<int>(99 * share));
+      QApplication::processEvents();
+      return !progress.wasCanceled();
+    });
+  });
+}
+
 void ProjectFiles::exportResults() {
   const auto folder = askFolder(window_, tr("Choose a folder for the results"));
   if (!folder) return;
   session_.inBackground(
-      [results = session_.results(), folder] { exportRunFolder(results, *folder); },
+      [results = session_.results(), folder] {
+        exportRunFolder(results, *folder);
+        writeReportTables(results, *folder);
+      },
       [this](const QString& error) {
         if (!error.isEmpty()) showError(window_, tr("The results were not exported"), error);
       });

@@ -27,6 +27,7 @@ class ProjectFiles : public QObject {
   void openRunFolder(const std::filesystem::path& folder);
   bool save(bool askWhere);
   void exportResults();
+  void exportReport();
   /// A field that is still being typed in has not reached the project yet.
   void finishTyping() const;
 

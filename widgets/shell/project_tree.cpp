@@ -4,6 +4,7 @@
 #include <QKeyEvent>
 #include <QMenu>
 
+#include "core/project/study.h"
 #include "widgets/figures/result_figures.h"
 #include "widgets/model/edits.h"
 #include "widgets/style/controls.h"
@@ -56,6 +57,13 @@ ProjectTree::ProjectTree(Session& session) : session_(session), task_(new QTreeW
   transferMenu->addAction(tr("The selected sweep, on the other engine"), this,
                           [this] { addTransfer(session_); });
   transfers_ = addGroup(tr("Transfers"), tr("Add a transfer"), transferMenu);
+
+  auto* studyMenu = new QMenu(this);
+  for (const Vary& vary : usualVariations()) {
+    studyMenu->addAction(tr("Vary the %1").arg(qt(vary.name)), this,
+                         [this, vary] { addVariation(session_, vary); });
+  }
+  study_ = addGroup(tr("Study"), tr("Vary a setting"), studyMenu);
 
   connect(this, &QTreeWidget::currentItemChanged, this, &ProjectTree::choose);
   for (const auto signal :
@@ -115,7 +123,7 @@ QString ProjectTree::agentStatus(int agent) const {
   }
   if (wanted == 0) return tr("baseline");
   if (trained == 0) return outOfDate ? outOfDateText() : tr("not trained");
-  return trained == wanted ? tr("trained") : tr("%1 of %2 trained").arg(trained).arg(wanted);
+  return trained == wanted ? tr("trained") : tr("%1 of %2 done").arg(trained).arg(wanted);
 }
 
 void ProjectTree::refresh() {
@@ -152,8 +160,18 @@ void ProjectTree::refresh() {
     transfers_->child(i)->setFirstColumnSpanned(true);
   }
 
+  resizeGroup(study_, project.study.size());
+  for (int i = 0; i < study_->childCount(); ++i) {
+    label(study_->child(i), qt(project.study[i].name),
+          tr("%1 values").arg(levelsOf(project.study[i]).size()));
+  }
+  showSelection();
+}
+
+void ProjectTree::showSelection() {
   const Selection& selection = session_.selection();
   QTreeWidgetItem* chosen = task_;
+  if (selection.kind == Kind::Vary) chosen = study_->child(selection.vary);
   if (selection.kind == Kind::Agent) chosen = agents_->child(selectedAgent(session_));
   if (selection.kind == Kind::Sweep) chosen = sweeps_->child(selection.sweep);
   if (selection.kind == Kind::Transfer) chosen = transfers_->child(selection.transfer);
@@ -165,22 +183,23 @@ void ProjectTree::refresh() {
 
 void ProjectTree::choose(QTreeWidgetItem* item) {
   if (item == nullptr || (item != task_ && item->parent() == nullptr)) return;
-  Selection selection = session_.selection();
-  const int index = item == task_ ? 0 : item->parent()->indexOfChild(item);
-  selection.kind = Kind::Task;
-  if (item->parent() == agents_) {
-    const auto& setups = session_.results().setups();
-    selection.kind = Kind::Agent;
-    selection.setup =
-        static_cast<int>(std::ranges::find(setups, index, &Setup::declared) - setups.begin());
-  } else if (item->parent() == sweeps_) {
-    selection.kind = Kind::Sweep;
-    if (std::exchange(selection.sweep, index) != index) selection.cell.reset();
-  } else if (item->parent() == transfers_) {
-    selection.kind = Kind::Transfer;
-    selection.transfer = index;
-  }
-  session_.select(selection);
+  const QTreeWidgetItem* group = item->parent();
+  const int index = item == task_ ? 0 : group->indexOfChild(item);
+  if (group == agents_)
+    return session_.selectAgent(index, session_.selection().levels, Kind::Agent);
+  session_.select([&](Selection& selection) {
+    selection.kind = Kind::Task;
+    if (group == sweeps_) {
+      selection.kind = Kind::Sweep;
+      if (std::exchange(selection.sweep, index) != index) selection.cell.reset();
+    } else if (group == transfers_) {
+      selection.kind = Kind::Transfer;
+      selection.transfer = index;
+    } else if (group == study_) {
+      selection.kind = Kind::Vary;
+      selection.vary = index;
+    }
+  });
 }
 
 void ProjectTree::keyPressEvent(QKeyEvent* event) {

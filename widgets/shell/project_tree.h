@@ -21,6 +21,7 @@ class ProjectTree : public QTreeWidget {
   QTreeWidgetItem* addGroup(const QString& title, const QString& action, QMenu* menu);
   QMenu* makeAgentMenu();
   void refresh();
+  void showSelection();
   void choose(QTreeWidgetItem* item);
   QString agentStatus(int agent) const;
 
@@ -29,6 +30,7 @@ class ProjectTree : public QTreeWidget {
   QTreeWidgetItem* agents_;
   QTreeWidgetItem* sweeps_;
   QTreeWidgetItem* transfers_;
+  QTreeWidgetItem* study_;
 };
 
 }  // namespace ballast

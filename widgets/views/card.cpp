@@ -39,7 +39,10 @@ QWidget* Card::makeInvitation() {
   layout->addWidget(invitationButton_, 0, Qt::AlignHCenter);
   layout->addStretch();
   // A copy, because the action may well present something else here.
-  connect(invitationButton_, &QPushButton::clicked, this, [this] { const auto action = invited_; action(); });
+  connect(invitationButton_, &QPushButton::clicked, this, [this] {
+    const auto action = invited_;
+    action();
+  });
   return panel;
 }
 
@@ -47,8 +50,11 @@ QToolButton* Card::makeExportButton() {
   QToolButton* button = makeIconButton("export", tr("Export"));
   auto* menu = new QMenu(button);
   for (const ExportFormat format : kExportFormats) {
-    menu->addAction(tr("Save as %1…").arg(extensionOf(format).toUpper()), this,
-                    [this, format] { askAndExport(this, figure_, format); });
+    const bool isLatex = format == ExportFormat::Latex;
+    QAction* action =
+        menu->addAction(tr("Save as %1…").arg(isLatex ? "LaTeX" : extensionOf(format).toUpper()),
+                        this, [this, format] { askAndExport(this, figure_, format); });
+    if (isLatex) latex_ = action;
   }
   menu->addSeparator();
   menu->addAction(tr("Copy"), this, [this] {
@@ -84,6 +90,7 @@ void Card::present(std::shared_ptr<const Figure> figure, const Invitation& invit
   caption_->setFullText(table != nullptr ? QString() : caption);
   footnote_->setText(caption);
   footnote_->setVisible(table != nullptr);
+  latex_->setVisible(table != nullptr);
   badge_->setVisible(figure_ && figure_->outOfDate);
   export_->setEnabled(figure_ != nullptr);
 

@@ -50,6 +50,7 @@ class Card : public QFrame {
   QLabel* footnote_ = makeNote({});
   QLabel* invitationText_ = makeNote({});
   QPushButton* invitationButton_ = new QPushButton;
+  QAction* latex_ = nullptr;
   QToolButton* export_ = makeExportButton();
   QStackedLayout* stack_ = new QStackedLayout;
 

@@ -23,15 +23,16 @@ TableView::TableView() {
 
 void TableView::setFigure(const TableFigure& figure) {
   setAccessibleName(figure.title);
-  setColumnCount(static_cast<int>(figure.header.size()));
-  setRowCount(static_cast<int>(figure.rows.size()));
-  setHorizontalHeaderLabels(figure.header);
+  setColumnCount(static_cast<int>(figure.text.header.size()));
+  setRowCount(static_cast<int>(figure.text.rows.size()));
+
   for (int column = 0; column < columnCount(); ++column) {
     const Qt::Alignment alignment =
         Qt::AlignVCenter | (column == 0 ? Qt::AlignLeft : Qt::AlignRight);
+    setHorizontalHeaderItem(column, new QTableWidgetItem(qt(figure.text.header[column])));
     horizontalHeaderItem(column)->setTextAlignment(alignment);
     for (int row = 0; row < rowCount(); ++row) {
-      auto* entry = new QTableWidgetItem(figure.rows[row][column]);
+      auto* entry = new QTableWidgetItem(qt(figure.text.rows[row][column]));
       entry->setTextAlignment(alignment);
       entry->setToolTip(asToolTip(entry->text()));
       setItem(row, column, entry);
