@@ -9,6 +9,7 @@ find_package(tomlplusplus REQUIRED)
 find_package(PkgConfig REQUIRED)
 # find_package(Bullet) would give the single-precision build.
 pkg_check_modules(BULLET REQUIRED IMPORTED_TARGET bullet-float64)
+find_library(GLPK_LIBRARY glpk REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 function(ballast_layer name)
@@ -28,11 +29,12 @@ ballast_layer(nn PUBLIC ballast_base PRIVATE Eigen3::Eigen hwy::hwy)
 ballast_layer(physics EXCLUDE physics/ode_simulator.cpp
   PUBLIC ballast_base PRIVATE PkgConfig::BULLET hwy::hwy)
 ballast_layer(tasks PUBLIC ballast_physics)
-ballast_layer(robust PUBLIC ballast_base)
+ballast_layer(robust PUBLIC ballast_base PRIVATE Eigen3::Eigen ${GLPK_LIBRARY})
+ballast_layer(tabular PUBLIC ballast_robust PRIVATE Eigen3::Eigen)
 ballast_layer(rollout PUBLIC ballast_tasks ballast_robust ballast_nn)
 ballast_layer(learn PUBLIC ballast_rollout PRIVATE Eigen3::Eigen)
 ballast_layer(evaluate PUBLIC ballast_rollout)
-ballast_layer(project PUBLIC ballast_evaluate PRIVATE nlohmann_json::nlohmann_json)
+ballast_layer(project PUBLIC ballast_evaluate ballast_tabular PRIVATE nlohmann_json::nlohmann_json)
 ballast_layer(report PUBLIC ballast_project)
 ballast_layer(jobs PUBLIC ballast_project ballast_learn)
 

@@ -1,6 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(ballast_widgets STATIC ${sources})
 set_target_properties(ballast_widgets PROPERTIES AUTOMOC ON)
+# Qt does the heavy work here, so further optimisation would only lengthen the build.
+target_compile_options(ballast_widgets PRIVATE $<$<CONFIG:Release>:-O1>)
 # Not ballast_jobs: the window trains through its worker process, and links no learner.
 target_link_libraries(ballast_widgets PUBLIC
   ballast_report Qt6::Widgets Qt6::Charts Qt6::OpenGL Qt6::Svg)

@@ -31,6 +31,18 @@ struct RolloutArguments {
 };
 void rollout(const RolloutArguments& arguments);
 
+struct SolveArguments {
+  std::string file;
+  std::string ambiguity;
+  std::optional<double> radius;
+  double gamma = 0.95;
+  std::optional<int> horizon;
+  std::string rectangular = "sa";
+  double tolerance = 1e-6;
+  int threads = 0;
+};
+void solve(const SolveArguments& arguments);
+
 /// Serves the window over standard input and output, until the input closes.
 void serve();
 

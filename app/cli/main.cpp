@@ -10,14 +10,18 @@
 namespace ballast::cli {
 namespace {
 
+void addThreads(CLI::App& command, int& threads) {
+  command.add_option("--threads", threads, "Default: one for each core.")
+      ->check(CLI::Range(1, 1024));
+}
+
 void addRun(CLI::App& app) {
   const auto arguments = std::make_shared<RunArguments>();
   CLI::App* command = app.add_subcommand("run", "Train and evaluate a project's agents.");
   command->add_option("project", arguments->project, "The project file.")->required();
   command->add_option("--out", arguments->out, "The run folder. A second run does what is missing.")
       ->required();
-  command->add_option("--threads", arguments->threads, "Default: one for each core.")
-      ->check(CLI::Range(1, 1024));
+  addThreads(*command, arguments->threads);
   command
       ->add_option("--set", arguments->overrides,
                    "Change a setting, such as seeds=10 or agent.PPO.ppo.gamma=0.99.")
@@ -49,12 +53,32 @@ void addRollout(CLI::App& app) {
   command->callback([arguments] { rollout(*arguments); });
 }
 
+void addSolve(CLI::App& app) {
+  const auto arguments = std::make_shared<SolveArguments>();
+  CLI::App* command =
+      app.add_subcommand("solve", "Solve a robust MDP, and print state,value,action.");
+  command->add_option("mdp", arguments->file, "A CSV file in CRAAM's format.")->required();
+  command->add_option(
+      "--ambiguity", arguments->ambiguity,
+      "l1, interval, kl, likelihood, ellipsoid, parallelepiped or finite. Default: none.");
+  command->add_option("--radius", arguments->radius, "The set's size.");
+  command->add_option("--gamma", arguments->gamma, "The discount. Default: 0.95.");
+  command->add_option("--horizon", arguments->horizon, "Steps. Default: infinite.")
+      ->check(CLI::Range(1, 10'000'000));
+  command->add_option("--rectangular", arguments->rectangular,
+                      "sa, or s for one L1 budget a state.");
+  command->add_option("--tolerance", arguments->tolerance, "The certified error. Default: 1e-6.");
+  addThreads(*command, arguments->threads);
+  command->callback([arguments] { solve(*arguments); });
+}
+
 int runCommandLine(int argc, char** argv) {
   CLI::App app("Ballast: a workbench for robust reinforcement learning.", "ballast-cli");
   app.set_version_flag("--version", version());
   app.require_subcommand(1);
   addRun(app);
   addRollout(app);
+  addSolve(app);
   app.add_subcommand("settings", "List every setting of project and mechanism files.")
       ->callback([] { fmt::print("{}", settingsReference()); });
   app.add_subcommand("worker")->group("")->callback(serve);

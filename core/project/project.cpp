@@ -166,6 +166,7 @@ void validate(const Project& project) {
   const Task task = underKey("task", [&] { return Task(project.task); });
   validateEach(project.agents, "agent", [&](const Agent& agent) { validate(agent, task); });
   validateEach(project.sweeps, "sweep", [&](const Sweep& sweep) { validate(sweep, task); });
+  underKey("lab", [&] { validate(project.lab); });
   validateEach(project.study, "vary", [](const Vary& /*vary*/) {});
   for (size_t i = 0; i < project.transfers.size(); ++i) {
     underKey(fmt::format("transfer[{}]", i), [&] { validate(project.transfers[i], project); });

@@ -5,6 +5,7 @@
 
 #include "core/evaluate/sweep.h"
 #include "core/rollout/training.h"
+#include "core/tabular/lab_settings.h"
 
 namespace ballast {
 
@@ -61,6 +62,7 @@ struct Project {
   std::vector<Sweep> sweeps = {};
   std::vector<Transfer> transfers = {};
   std::vector<Vary> study = {};
+  LabSettings lab = {};
   /// From a run folder: each variant of the study as it was resolved then. Edits clear it.
   std::vector<std::string> recordedVariants = {};
 

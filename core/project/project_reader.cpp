@@ -161,12 +161,33 @@ Vary readVary(const toml::table& table) {
   return vary;
 }
 
+void readLab(const toml::table& table, LabSettings& lab) {
+  readFields(table, fields(lab), {"grid", "data", "learning", "csv"});
+  readTable(table, "data", [&](const toml::table& data) { readFields(data, fields(lab.data)); });
+  readTable(table, "learning",
+            [&](const toml::table& learning) { readFields(learning, fields(lab.learning)); });
+  readTable(table, "grid", [&](const toml::table& grid) {
+    readFields(grid, fields(lab.grid), {"rows"});
+    if (!grid.contains("rows")) return;
+    lab.grid.rows.clear();
+    for (const std::string& line : split(readText(grid, "rows"), '\n')) {
+      if (!trimmed(line).empty()) lab.grid.rows.emplace_back(trimmed(line));
+    }
+  });
+  lab.csv = readText(table, "csv");
+  if (!lab.csv.empty())
+    blaming("csv", [&] { problemOf({.problem = ProblemKind::Imported, .csv = lab.csv}); });
+}
+
 Project readProject(const toml::table& root, const fs::path& folder) {
   checkFormat(root, kProjectFormat);
   Project project;
-  readFields(root, fields(project),
-             {"format", "written_by", "task", "agent", "sweep", "transfer", "vary", "variant"});
-  if (!root.contains("task")) throw SettingError("task", "is missing; add [task] with its name");
+  readFields(
+      root, fields(project),
+      {"format", "written_by", "task", "agent", "sweep", "transfer", "vary", "variant", "lab"});
+  readTable(root, "lab", [&](const toml::table& lab) { readLab(lab, project.lab); });
+  if (!root.contains("task") && (root.contains("agent") || !root.contains("lab")))
+    throw SettingError("task", "is missing; add [task] with its name");
   readTable(root, "task", [&](const toml::table& task) { readTask(task, folder, project); });
   const Task task = underKey("task", [&] { return Task(project.task); });
   readTables(root, "agent", [&](const toml::table& agent) {

@@ -88,6 +88,7 @@ class Writer {
       if (!vary.over.empty()) lines_.push_back("over = " + quotedText(vary.over));
       lines_.push_back("values = " + vary.values);
     }
+    if (project_.lab != LabSettings{}) writeLab(project_.lab);
     return joined(lines_);
   }
 
@@ -130,6 +131,18 @@ class Writer {
       appendTable(lines_, "ppo", differing(fields(agent.ppo), unchosen));
       appendUncertainty(lines_, agent.robustness.uncertainty);
     }
+  }
+
+  void writeLab(LabSettings& lab) {
+    LabSettings defaults;
+    lines_.emplace_back("\n[lab]");
+    append(lines_, differing(fields(lab), fields(defaults)));
+    appendTable(lines_, "data", differing(fields(lab.data), fields(defaults.data)));
+    appendTable(lines_, "learning", differing(fields(lab.learning), fields(defaults.learning)));
+    if (!lab.csv.empty()) lines_.push_back("csv = " + multilineText(lab.csv));
+    lines_.emplace_back("\n[lab.grid]");
+    append(lines_, differing(fields(lab.grid), fields(defaults.grid)));
+    lines_.push_back("rows = " + multilineText(joined(lab.grid.rows)));
   }
 
   void writeSweep(Sweep& sweep) {

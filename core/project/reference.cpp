@@ -71,6 +71,10 @@ std::string settingsReference() {
   text += section("`[[sweep]]`", Sweep{});
   text += section("`[[transfer]]`", Transfer{});
   text += section("`[[vary]]`", Vary{});
+  text += section("`[lab]`", LabSettings{});
+  text += section("`[lab]` table `grid`", GridWorld{});
+  text += section("`[lab]` table `data`", DataSettings{});
+  text += section("`[lab]` table `learning`", LearningSettings{});
   text += section("Mechanism file", BodyPlan{});
   text += section("Mechanism file: `[[link]]`", LinkPlan{});
   for (const Option& option : taskOptions()) {

@@ -102,6 +102,7 @@ std::vector<Variant> variantsOf(const Project& project) {
   }
   Project plain = project;
   plain.study.clear();
+  plain.lab = {};
   const std::string text = portableText(plain);
 
   std::vector<Variant> variants(count);

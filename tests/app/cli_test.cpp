@@ -279,6 +279,33 @@ class CliTest : public QObject {
     VERIFY_NEAR(rows[1]("state_3"), pole("next_theta_dot"), 1e-12);
   }
 
+  void solvePrintsValuesAndActions() {
+    // A fair coin, or 0.35 for sure. Nature can move 0.2 of the coin's probability.
+    const QString file = folder_.filePath("coin.csv");
+    writeFile(file.toStdString(),
+              "idstatefrom,idaction,idstateto,probability,reward\n0,3,1,0.5,1\n0,3,2,0.5,0\n0,7,1,"
+              "1,0.35\n");
+    const auto solve = [&](const QString& options) {
+      return cli(QStringList{"solve", file} + options.split(' ', Qt::SkipEmptyParts));
+    };
+    QCOMPARE(solve("--gamma 1 --horizon 1").out, "state,value,action\n0,0.5,3\n1,0,-1\n2,0,-1\n");
+    const CsvRow robust = parseCsv(solve("--ambiguity L1 --radius 0.4 --rectangular s").out).at(0);
+    VERIFY_NEAR(robust("value"), 0.35, 1e-6);
+    QVERIFY(robust("action") == 7 && robust("probability_7") == 1 && robust("probability_3") == 0);
+    for (const auto& [options, message] :
+         {std::pair("--gamma 1", "--gamma"),
+          {"--gamma nan", "--gamma"},
+          {"--radius 0.1", "--ambiguity"},
+          {"--ambiguity l1 --radius -1", "empty"},
+          {"--ambiguity l2 --radius 1", "Did you mean"},
+          {"--ambiguity kl --radius 1 --rectangular s", "--rectangular"},
+          {"--tolerance 1e-15", "certified"}}) {
+      const Finished refused = solve(options);
+      QCOMPARE(refused.status, 2);
+      VERIFY_CONTAINS(refused.error, message);
+    }
+  }
+
   void rolloutUsesGymnasiumsUnitsAndClips() {
     const std::vector<CsvRow> rows =
         parseCsv(cli({"rollout", "--task", "pendulum", "--preset", "gymnasium", "--state", "-0.0,0",

@@ -6,8 +6,10 @@
 #include <QDateTime>
 #include <QElapsedTimer>
 #include <QProcess>
+#include <QSlider>
 
 #include "tests/widgets/workbench.h"
+#include "widgets/lab/board.h"
 
 namespace ballast::test {
 namespace {
@@ -36,6 +38,42 @@ void runFor(int milliseconds) {
   QEventLoop loop;
   QTimer::singleShot(milliseconds, &loop, &QEventLoop::quit);
   loop.exec();
+}
+
+/// From a move of the slider to the painted picture, on a 30 by 30 cliff walk.
+void measureLab(Workbench& bench) {
+  bench.showPage(4);
+  const Card* card = bench.find<Card>("Values and policies");
+  auto* slider = bench.find<QSlider>("radiusSlider");
+  const auto awaitPicture = [&] {
+    const auto isCurrent = [&] {
+      return static_cast<const Board*>(card->figure())->solved->settings ==
+             bench.session.project().lab;
+    };
+    while (!isCurrent()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    QApplication::processEvents();
+  };
+  for (const SetKind kind :
+       {SetKind::L1, SetKind::Interval, SetKind::Entropy, SetKind::Likelihood}) {
+    bench.session.document().edit("", [&](Project& project) {
+      project.lab.grid.resize(30, 30);
+      project.lab.ambiguity = {kind, 0};
+    });
+    awaitPicture();
+    std::vector<qint64> times;
+    // To the end and back, a fortieth of the way at a time.
+    for (int move = 1; move < 80; ++move) {
+      QElapsedTimer clock;
+      clock.start();
+      slider->setValue(slider->maximum() * (40 - std::abs(40 - move)) / 40);
+      awaitPicture();
+      times.push_back(clock.elapsed());
+    }
+    std::ranges::sort(times);
+    fmt::print("{:<44} {:>6} ms, at most {}\n",
+               "Slider to picture, 30 by 30, " + optionOf(kind).name, times[times.size() / 2],
+               times.back());
+  }
 }
 
 void measure(const QStringList& arguments) {
@@ -82,6 +120,7 @@ void measure(const QStringList& arguments) {
   for (int frame = 0; frame < kFrames; ++frame) scene->grab();
   fmt::print("{:<44} {:>6} ms\n", "One frame of the scene at 1280 by 720",
              clock.elapsed() / kFrames);
+  measureLab(bench);
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   fmt::print("{:<44} {:>6} MB\n", "Peak memory of the window", usage.ru_maxrss / 1024);

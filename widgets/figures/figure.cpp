@@ -74,6 +74,24 @@ void drawUpright(QPainter& painter, const QRectF& area, const QString& text) {
   painter.restore();
 }
 
+void drawColourBar(QPainter& painter, const QRectF& bar, Range range,
+                   QColor (*colourAt)(double share), const QString& title, const Theme& theme) {
+  QLinearGradient gradient(bar.bottomLeft(), bar.topLeft());
+  for (int stop = 0; stop <= 20; ++stop) gradient.setColorAt(stop / 20.0, colourAt(stop / 20.0));
+  painter.fillRect(bar, gradient);
+  painter.setFont(figureFont(10));
+  painter.setPen(theme.muted);
+  double widest = 0;
+  for (const double tick : ticksIn(range, bar.height() / 36)) {
+    const double y = bar.bottom() - bar.height() * (tick - range.low) / (range.high - range.low);
+    drawLine(painter, {bar.right() + 4, y - 8, 44, 16}, Qt::AlignLeft, numberText(tick));
+    widest = std::max(widest, textWidth(painter.font(), numberText(tick)));
+  }
+  painter.setFont(figureFont(11));
+  painter.setPen(theme.text);
+  drawUpright(painter, {bar.right() + widest + 5, bar.top() - 20, 16, bar.height() + 40}, title);
+}
+
 double drawLegend(QPainter* painter, const QRectF& area, const std::vector<LegendEntry>& entries,
                   const Theme& theme) {
   constexpr double kRow = 17;

@@ -46,6 +46,10 @@ void drawLine(QPainter& painter, const QRectF& area, Qt::Alignment alignment, co
 /// One line that reads upward, centred in `area`.
 void drawUpright(QPainter& painter, const QRectF& area, const QString& text);
 
+/// An upright bar, with its ticks and its title to the right.
+void drawColourBar(QPainter& painter, const QRectF& bar, Range range,
+                   QColor (*colourAt)(double share), const QString& title, const Theme& theme);
+
 struct LegendEntry {
   QString text;
   std::function<void(QPainter&, QPointF centre)> drawSymbol;

@@ -25,8 +25,8 @@ QSizeF HeatMap::naturalSize() const {
   const auto count = static_cast<int>(panels.size());
   const int across = count == 4 ? 2 : std::min(count, 3);
   const int down = (count + across - 1) / across;
-  return {count == 1 ? 560.0 : 120.0 + 350 * across,
-          70.0 + (hasY() ? (count == 1 ? 400 : 330) : 110) * down};
+  return {count == 1 ? 560.0 : 110.0 + 305 * across,
+          70.0 + (hasY() ? (count == 1 ? 400 : 280) : 110) * down};
 }
 
 std::optional<HeatMap::Place> HeatMap::placeAt(const QRectF& area, QPointF point) const {

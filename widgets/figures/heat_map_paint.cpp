@@ -202,25 +202,8 @@ class Painting {
       return panel.cells.front().value.has_value();
     };
     if (std::ranges::none_of(map_.panels, hasValues)) return;
-    const QRectF& bar = layout_.colourBar;
-    QLinearGradient gradient(bar.bottomLeft(), bar.topLeft());
-    for (int stop = 0; stop <= 20; ++stop) {
-      gradient.setColorAt(stop / 20.0, colourOf(std::lerp(range_.low, range_.high, stop / 20.0)));
-    }
-    painter_.fillRect(bar, gradient);
-    painter_.setFont(figureFont(10));
-    painter_.setPen(theme_.muted);
-    double widest = 0;
-    for (const double tick : ticksIn(range_, bar.height() / 36)) {
-      const double y =
-          bar.bottom() - bar.height() * (tick - range_.low) / (range_.high - range_.low);
-      drawLine(painter_, {bar.right() + 4, y - 8, 40, 16}, Qt::AlignLeft, numberText(tick));
-      widest = std::max(widest, textWidth(painter_.font(), numberText(tick)));
-    }
-    painter_.setFont(figureFont(11));
-    painter_.setPen(theme_.text);
-    drawUpright(painter_, {bar.right() + widest + 5, bar.top() - 20, 16, bar.height() + 40},
-                map_.valueTitle);
+    drawColourBar(painter_, layout_.colourBar, range_,
+                  map_.isDifference ? divergingColour : sequentialColour, map_.valueTitle, theme_);
   }
 
   const HeatMap& map_;

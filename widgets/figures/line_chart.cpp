@@ -90,8 +90,8 @@ void addCurve(QChart& chart, const LineChart::Curve& curve, Points points, doubl
   }
   band->setPen(Qt::NoPen);
   band->setBrush(faded(colour, 0.17));
-  line->setPen(QPen(colour, 1.8, curve.outOfDate ? Qt::DashLine : Qt::SolidLine));
-  line->setPointsVisible(points.size() <= 20);
+  line->setPen(QPen(colour, 1.8, curve.outOfDate || curve.dashed ? Qt::DashLine : Qt::SolidLine));
+  line->setPointsVisible(points.size() <= 20 && !curve.dashed);
   line->setMarkerSize(2.5);
 }
 
@@ -111,28 +111,24 @@ void LineChart::fill(QChart& chart, QSizeF size, const Theme& theme,
 
   std::vector<std::vector<Point>> drawn;
   std::optional<Range> xs;
-  std::optional<Range> means;
-  std::optional<Range> bands;
+  std::optional<Range> ys;
   for (const Curve& curve : curves) {
     const Points points = xRange ? within(curve.points, {xRange->low * xUnit, xRange->high * xUnit})
                                  : Points(curve.points);
     for (const Point& point :
          drawn.emplace_back(thinned(points, static_cast<size_t>(size.width() / 4) + 1))) {
       xs = including(xs, point.x / xUnit);
-      means = including(means, point.y);
-      if (point.band) bands = including(including(bands, point.band->low), point.band->high);
+      ys = including(ys, point.y);
+      // The interval of two seeds is so wide that it would flatten the curves, so it may run off.
+      if (point.band && point.seeds != 2)
+        ys = including(including(ys, point.band->low), point.band->high);
     }
   }
-  if (!xs || !means) return;
-  // A very wide band may run off the chart, so that it cannot flatten the curves.
-  const Range most = padded(*means, 0.6);
-  Range ys = *means;
-  if (bands)
-    ys = including(including(ys, std::max(bands->low, most.low)), std::min(bands->high, most.high));
+  if (!xs || !ys) return;
 
   const Range whole = logarithmicX ? Range{xs->low / 1.15, xs->high * 1.15} : padded(*xs, 0.02);
   QAbstractAxis* horizontal = makeAxis(xRange.value_or(whole), size.width() / 80, logarithmicX);
-  QAbstractAxis* vertical = makeAxis(padded(ys, 0.04), size.height() / 42, false);
+  QAbstractAxis* vertical = makeAxis(padded(*ys, 0.04), size.height() / 42, false);
   chart.addAxis(horizontal, Qt::AlignBottom);
   chart.addAxis(vertical, Qt::AlignLeft);
   style(*horizontal, xTitle, theme);
@@ -140,10 +136,23 @@ void LineChart::fill(QChart& chart, QSizeF size, const Theme& theme,
   for (size_t i = 0; i < curves.size(); ++i) addCurve(chart, curves[i], drawn[i], xUnit);
 }
 
+void LineChart::separateColours() {
+  const auto isTaken = [&](const QColor& colour) {
+    return std::ranges::count(curves, colour, &Curve::colour) > 0;
+  };
+  for (auto curve = curves.begin(); curve != curves.end(); ++curve) {
+    if (std::ranges::find(curves, curve->colour, &Curve::colour) == curve) continue;
+    int spare = 0;
+    while (spare < std::ssize(curves) && isTaken(agentColour(spare))) ++spare;
+    curve->colour = agentColour(spare);
+  }
+}
+
 std::vector<LegendEntry> LineChart::legend() const {
   std::vector<LegendEntry> entries;
   for (const Curve& curve : curves) {
-    const QPen pen(curve.colour, 2.5, curve.outOfDate ? Qt::DotLine : Qt::SolidLine);
+    const QPen pen(curve.colour, 2.5,
+                   curve.outOfDate || curve.dashed ? Qt::DotLine : Qt::SolidLine);
     entries.push_back(
         {curve.outOfDate ? QString("%1 (%2)").arg(curve.name, outOfDateText()) : curve.name,
          [pen](QPainter& painter, QPointF at) {

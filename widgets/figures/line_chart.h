@@ -19,6 +19,7 @@ struct LineChart final : Figure {
     QColor colour;
     bool outOfDate = false;
     std::vector<Point> points = {};  ///< By ascending x.
+    bool dashed = false;
   };
 
   void paint(QPainter& painter, const QRectF& area, const Theme& theme) const override;
@@ -26,6 +27,8 @@ struct LineChart final : Figure {
 
   /// Replaces all that `chart` shows. Long curves are thinned to what `xRange` can show.
   void fill(QChart& chart, QSizeF size, const Theme& theme, std::optional<Range> xRange = {}) const;
+  /// Gives an unused colour to each curve whose own an earlier curve has.
+  void separateColours();
   std::vector<LegendEntry> legend() const;
   /// Each curve's value nearest to `x`, which is in the axis's units.
   QString describeAt(double x) const;

@@ -67,14 +67,14 @@ ReportSection groupSection(const ResultSource& source, int group) {
   ReportSection section = {qt(firstOfGroup(results, group).groupName)};
   const auto add = [&](ReportSection::Make make) { section.figures.push_back(std::move(make)); };
   add([&results, group] { return figureOf(setupTable(results, group)); });
-  addInParts(section, learners, 9,
+  addInParts(section, learners, 8,
              [&source](const SetupList& part) { return learningCurves(source, part); });
   add([&results, group] { return figureOf(scoreTable(results, group)); });
   for (int sweep = 0; sweep < std::ssize(results.project().sweeps); ++sweep) {
     const Sweep& grid = firstOfGroup(results, group).sweeps[sweep];
     if (!grid.enabled) continue;
     if (grid.rows() == 1 && grid.columns() > 1) {
-      addInParts(section, setups, 9, [&source, sweep](const SetupList& part) {
+      addInParts(section, setups, 8, [&source, sweep](const SetupList& part) {
         return sweepProfile(source, part, sweep);
       });
     }

@@ -113,6 +113,7 @@ std::shared_ptr<LineChart> learningCurves(const ResultSource& source, const Setu
   chart->title = QObject::tr("Learning curves");
   chart->caption = QObject::tr("Mean and deviation over seeds, with exploration.");
   labelSteps(*chart, steps);
+  chart->separateColours();
   return chart->curves.empty() ? nullptr : chart;
 }
 

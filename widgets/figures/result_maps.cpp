@@ -201,6 +201,7 @@ std::shared_ptr<LineChart> sweepProfile(const ResultSource& source, const SetupL
     chart->outOfDate = chart->outOfDate || curve.outOfDate;
     chart->curves.push_back(std::move(curve));
   }
+  chart->separateColours();
   chart->title = QObject::tr("Return along the sweep");
   chart->caption = QObject::tr("Mean and 95 % interval over seeds.");
   chart->yTitle = QObject::tr("Mean return");

@@ -30,7 +30,7 @@ std::shared_ptr<LineChart> studyCurves(const Results& results, int group, int sw
   const Vary& vary = results.project().study[*list];
   const std::vector<Level> levels = levelsOf(vary);
   auto chart = std::make_shared<LineChart>();
-  std::set<int> agents;
+
   for (const int index : results.listed(group)) {
     const Setup& setup = results.setups()[index];
     const auto estimate = results.estimate(index, sweep);
@@ -42,12 +42,7 @@ std::shared_ptr<LineChart> studyCurves(const Results& results, int group, int sw
     }
     auto curve = std::ranges::find(chart->curves, name, &LineChart::Curve::name);
     if (curve == chart->curves.end()) {
-      // An agent's first curve has its own colour, and further ones take unused colours.
-      const auto spare =
-          static_cast<int>(results.project().agents.size() + chart->curves.size() - agents.size());
-      curve = chart->curves.insert(
-          curve,
-          {name, agentColour(agents.insert(setup.declared).second ? setup.declared : spare)});
+      curve = chart->curves.insert(curve, {name, colourOf(results, index)});
     }
     // An agent that the setting does not touch is a level line to hold the others against.
     for (int i = 0; i < std::ssize(levels); ++i) {
@@ -60,6 +55,7 @@ std::shared_ptr<LineChart> studyCurves(const Results& results, int group, int sw
   chart->title = QObject::tr("%1: score against %2")
                      .arg(qt(firstOfGroup(results, group).groupName), qt(vary.name));
   chart->caption = QObject::tr("Mean and 95 % interval over seeds.");
+  chart->separateColours();
   chart->xColumn = qt(vary.name);
   chart->xTitle = vary.over.ends_with(".spread") ? QObject::tr("Spread (share of nominal)")
                                                  : qt(labelFromName(vary.name));

@@ -1,6 +1,10 @@
 #include "widgets/model/edits.h"
 
+#include <sstream>
+
+#include "core/base/files.h"
 #include "core/project/piece_file.h"
+#include "core/tabular/mdp_csv.h"
 
 namespace ballast {
 namespace {
@@ -129,6 +133,16 @@ void addVariation(Session& session, const Vary& vary) {
           agent.robustness.uncertainty[general] = entry.mapped();
       }
     }
+  });
+}
+
+void importMdp(Session& session, const std::filesystem::path& file) {
+  session.document().edit(QObject::tr("Import an MDP"), [&](Project& project) {
+    std::istringstream text(readFile(file, 10 * kMegabyte));
+    const Mdp mdp = readMdp(text, file.filename().string());
+    requireDrawable(mdp);
+    project.lab.csv = mdpCsv(mdp);
+    project.lab.problem = ProblemKind::Imported;
   });
 }
 

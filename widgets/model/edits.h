@@ -17,6 +17,9 @@ void addTransfer(Session& session);
 std::vector<Vary> usualVariations();
 void addVariation(Session& session, const Vary& vary);
 
+/// Puts the MDP of a CSV file into the lab. The project keeps a copy.
+void importMdp(Session& session, const std::filesystem::path& file);
+
 void duplicateSelected(Session& session);
 void removeSelected(Session& session);
 

@@ -17,6 +17,8 @@ class Page : public QWidget {
   QWidget* controls() const { return controls_; }
   /// Where the window's one scene goes; null if the page has none.
   QLayout* sceneSlot() const { return sceneSlot_; }
+  /// Whether it has no use for the sidebar and the jobs, and takes their room.
+  virtual bool standsAlone() const { return false; }
 
  protected:
   /// Updates the controls, and calls `later` for each card.
@@ -62,5 +64,6 @@ Page* makeTrainPage(Session& session);
 Page* makeRobustnessPage(Session& session);
 Page* makeTransferPage(Session& session);
 Page* makeStudyPage(Session& session);
+Page* makeLabPage(Session& session);
 
 }  // namespace ballast

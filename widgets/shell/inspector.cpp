@@ -20,10 +20,6 @@ Inspector::Inspector(Session& session) : session_(session) {
   header->addWidget(remove_);
   refusal_->setWordWrap(true);
   refusal_->setObjectName("refusal");
-  scroll_->setWidgetResizable(true);
-  scroll_->setFrameShape(QFrame::NoFrame);
-  scroll_->setFocusPolicy(Qt::NoFocus);
-  scroll_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   auto* layout = makeLayout<QVBoxLayout>(this, 1, 2);
   layout->addLayout(header);
   layout->addWidget(refusal_);
@@ -89,9 +85,7 @@ void Inspector::follow() {
     form_->deleteLater();
   }
   form_ = makeForm();
-  scroll_->setWidget(form_);
-  form_->setAutoFillBackground(false);
-  scroll_->viewport()->setAutoFillBackground(false);
+  showIn(scroll_, form_);
 }
 
 }  // namespace ballast

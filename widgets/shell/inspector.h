@@ -28,7 +28,7 @@ class Inspector : public QFrame {
   QLabel* refusal_ = makeLabel({}, "error");
   QToolButton* duplicate_ = makeIconButton("duplicate", tr("Duplicate"));
   QToolButton* remove_ = makeIconButton("remove", tr("Remove"));
-  QScrollArea* scroll_ = new QScrollArea;
+  QScrollArea* scroll_ = makeScrollArea();
 };
 
 }  // namespace ballast

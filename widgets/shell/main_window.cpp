@@ -25,6 +25,7 @@ MainWindow::MainWindow(Session& session)
   QSplitter* sidebar = makeSplitter("sidebar", Qt::Vertical,
                                     {{new ProjectTree(session), 38}, {new Inspector(session), 62}});
   sidebar->setMinimumWidth(312);
+  trainingParts_ << sidebar;
   QSplitter* whole = makeSplitter("whole", Qt::Horizontal, {{sidebar, 20}, {makeWorkArea(), 80}});
   auto* centre = new QWidget;
   makeLayout<QVBoxLayout>(centre, 8, 0)->addWidget(whole);
@@ -70,13 +71,18 @@ QWidget* MainWindow::makeWorkArea() {
   auto* area = new QWidget;
   auto* layout = makeLayout<QVBoxLayout>(area, 0, 6);
   layout->addLayout(top);
-  layout->addWidget(new VariantBar(session_));
+  auto* variants = new QWidget;
+  makeLayout<QVBoxLayout>(variants, 0, 0)->addWidget(new VariantBar(session_));
+  auto* jobs = new JobsBar(session_);
+  trainingParts_ << run << variants << jobs;
+  layout->addWidget(variants);
   layout->addWidget(pages_, 1);
-  layout->addWidget(new JobsBar(session_));
+  layout->addWidget(jobs);
   addPage(tr("Train"), makeTrainPage(session_));
   addPage(tr("Robustness"), makeRobustnessPage(session_));
   addPage(tr("Transfer"), makeTransferPage(session_));
   addPage(tr("Study"), makeStudyPage(session_));
+  addPage(tr("MDP lab"), makeLabPage(session_));
   connect(tabs_, &QTabBar::currentChanged, this, &MainWindow::showPage);
   return area;
 }
@@ -92,6 +98,8 @@ void MainWindow::showPage(int index) {
   for (int i = 0; i < pages_->count(); ++i)
     static_cast<Page*>(pages_->widget(i))->controls()->setVisible(i == index);
   tabs_->setFocus();
+  for (QWidget* part : trainingParts_)
+    part->setHidden(static_cast<Page*>(pages_->widget(index))->standsAlone());
   // One scene serves all pages, so that an episode plays on from page to page.
   if (QLayout* slot = static_cast<Page*>(pages_->widget(index))->sceneSlot())
     slot->addWidget(scene_);

@@ -42,6 +42,7 @@ class MainWindow : public QMainWindow {
   QTabBar* tabs_ = new QTabBar;
   QStackedWidget* pages_ = new QStackedWidget;
   QLayout* controls_ = nullptr;
+  QList<QWidget*> trainingParts_;
 };
 
 }  // namespace ballast

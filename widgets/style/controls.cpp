@@ -126,6 +126,21 @@ QIcon dotIcon(const QColor& colour) {
   return icon;
 }
 
+QScrollArea* makeScrollArea() {
+  auto* area = new QScrollArea;
+  area->setWidgetResizable(true);
+  area->setFrameShape(QFrame::NoFrame);
+  area->setFocusPolicy(Qt::NoFocus);
+  area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  return area;
+}
+
+void showIn(QScrollArea* area, QWidget* content) {
+  area->setWidget(content);
+  content->setAutoFillBackground(false);
+  area->viewport()->setAutoFillBackground(false);
+}
+
 QSplitter* makeSplitter(const char* name, Qt::Orientation orientation,
                         const std::vector<std::pair<QWidget*, int>>& parts) {
   auto* splitter = new QSplitter(orientation);

@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
+#include <QScrollArea>
 #include <QSplitter>
 #include <QToolButton>
 #include <filesystem>
@@ -50,6 +51,10 @@ class ComboBox : public QComboBox {
 QToolButton* makeIconButton(const QString& icon, const QString& name);
 QIcon themedIcon(const QString& name);
 QIcon dotIcon(const QColor& colour);
+
+/// Scrolls up and down only, over the card behind it.
+QScrollArea* makeScrollArea();
+void showIn(QScrollArea* area, QWidget* content);
 
 /// A splitter whose parts start in the proportions given. The name keys its remembered layout.
 QSplitter* makeSplitter(const char* name, Qt::Orientation orientation,

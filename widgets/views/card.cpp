@@ -14,17 +14,17 @@ namespace ballast {
 Card::Card(const QString& title) : defaultTitle_(title) {
   setObjectName(title);
   setProperty("role", "card");
-  auto* header = makeLayout<QHBoxLayout>(nullptr, 0, 10);
-  header->addWidget(title_);
+
+  header_->addWidget(title_);
   caption_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  header->addWidget(caption_, 1);
-  header->addWidget(badge_);
-  header->addWidget(export_);
+  header_->addWidget(caption_, 1);
+  header_->addWidget(badge_);
+  header_->addWidget(export_);
   stack_->addWidget(makeInvitation());
 
   auto* layout = makeLayout<QVBoxLayout>(this, 0, 2);
   layout->setContentsMargins(10, 5, 6, 6);
-  layout->addLayout(header);
+  layout->addLayout(header_);
   layout->addLayout(stack_, 1);
   layout->addWidget(footnote_);
   present(nullptr, {});
@@ -80,6 +80,17 @@ View* Card::raise(View*& view) {
   return view;
 }
 
+FigureView* Card::plainView() { return raise(plainView_); }
+
+void Card::addToHeader(QWidget* control) {
+  header_->insertWidget(header_->indexOf(export_), control);
+}
+
+void Card::setFootnote(const QString& text) {
+  footnote_->setText(text);
+  footnote_->setHidden(text.isEmpty());
+}
+
 void Card::present(std::shared_ptr<const Figure> figure, const Invitation& invitation,
                    std::optional<HeatMapView::Choice> playing) {
   figure_ = std::move(figure);
@@ -88,8 +99,7 @@ void Card::present(std::shared_ptr<const Figure> figure, const Invitation& invit
   title_->setFullText(figure_ ? figure_->title : defaultTitle_);
   // A table's caption defines its columns, so it is shown in full.
   caption_->setFullText(table != nullptr ? QString() : caption);
-  footnote_->setText(caption);
-  footnote_->setVisible(table != nullptr);
+  setFootnote(table != nullptr ? caption : QString());
   latex_->setVisible(table != nullptr);
   badge_->setVisible(figure_ && figure_->outOfDate);
   export_->setEnabled(figure_ != nullptr);

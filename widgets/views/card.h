@@ -31,6 +31,14 @@ class Card : public QFrame {
   void present(std::shared_ptr<const Figure> figure, const Invitation& invitation,
                std::optional<HeatMapView::Choice> playing = {});
   const Figure* figure() const { return figure_.get(); }
+  /// Both last until the next figure is presented.
+  void markOutOfDate() { badge_->setVisible(figure_ != nullptr); }
+  void setFootnote(const QString& text);
+  bool isOutOfDate() const { return !badge_->isHidden(); }
+
+  void addToHeader(QWidget* control);
+  /// The view of figures that just paint themselves.
+  FigureView* plainView();
 
  Q_SIGNALS:
   void cellChosen(ballast::HeatMapView::Choice choice);
@@ -44,6 +52,7 @@ class Card : public QFrame {
   QString defaultTitle_;
   std::shared_ptr<const Figure> figure_;
   std::function<void()> invited_;
+  QHBoxLayout* header_ = makeLayout<QHBoxLayout>(nullptr, 0, 10);
   ElidedLabel* title_ = new ElidedLabel("title");
   ElidedLabel* caption_ = new ElidedLabel("muted");
   QLabel* badge_ = makeLabel(outOfDateText(), "badge");
