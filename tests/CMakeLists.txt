@@ -25,7 +25,8 @@ endfunction()
 add_library(autograd_oracle STATIC nn/autograd_oracle.cpp)
 target_include_directories(autograd_oracle SYSTEM PRIVATE
   ${TORCH_INCLUDE_DIR} ${TORCH_INCLUDE_DIR}/torch/csrc/api/include)
-target_link_libraries(autograd_oracle PRIVATE ballast_learn ${TORCH_CPU} ${TORCH_C10})
+target_link_libraries(autograd_oracle PRIVATE ${TORCH_CPU} ${TORCH_C10})
+set_target_properties(autograd_oracle PROPERTIES CXX_STANDARD 17)
 target_compile_options(autograd_oracle PRIVATE -O0)
 
 ballast_test(base/base ballast_tasks)

@@ -89,9 +89,9 @@ double probabilityOfBeating(std::span<const double> first, std::span<const doubl
   std::ranges::sort(sorted);
   double wins = 0;
   for (const double value : first) {
-    const auto ties = std::ranges::equal_range(sorted, value);
-    wins +=
-        static_cast<double>(ties.begin() - sorted.begin()) + 0.5 * static_cast<double>(ties.size());
+    const auto [firstTie, firstAbove] = std::equal_range(sorted.begin(), sorted.end(), value);
+    wins += static_cast<double>(firstTie - sorted.begin()) +
+            0.5 * static_cast<double>(firstAbove - firstTie);
   }
   return wins / static_cast<double>(first.size() * second.size());
 }

@@ -6,6 +6,7 @@ namespace ballast {
 
 void Adam::step(std::span<float> parameters, std::span<const float> gradient, double learningRate,
                 double maxNorm) {
+  constexpr float kEpsilon = 1e-8F;
   constexpr float kMeanDecay = 0.9F;
   constexpr float kSquareDecay = 0.999F;
   const auto size = std::ssize(parameters);
@@ -23,7 +24,7 @@ void Adam::step(std::span<float> parameters, std::span<const float> gradient, do
   const auto stepSize = static_cast<float>(learningRate / (1 - std::pow(kMeanDecay, steps_)));
   const auto squareFactor = static_cast<float>(1 / (1 - std::pow(kSquareDecay, steps_)));
   Eigen::Map<Eigen::ArrayXf>(parameters.data(), size) -=
-      stepSize * mean / ((squareFactor * meanSquare).sqrt() + static_cast<float>(kEpsilon));
+      stepSize * mean / ((squareFactor * meanSquare).sqrt() + kEpsilon);
 }
 
 }  // namespace ballast

@@ -14,8 +14,6 @@ class Adam {
   void step(std::span<float> parameters, std::span<const float> gradient, double learningRate,
             double maxNorm);
 
-  static constexpr double kEpsilon = 1e-8;
-
  private:
   std::vector<float> mean_;
   std::vector<float> meanSquare_;

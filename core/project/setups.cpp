@@ -85,7 +85,7 @@ class Layout {
   }
 
   std::vector<Setup> setups() && {
-    if (1.0 * std::ssize(variants_) * std::ssize(project_.agents) > kMostRuns) {
+    if (static_cast<double>(variants_.size() * project_.agents.size()) > kMostRuns) {
       throw SettingError("vary", fmt::format("a study has at most {:g} trainings", kMostRuns));
     }
     for (int agent = 0; agent < std::ssize(project_.agents); ++agent) addAgent(agent);

@@ -132,6 +132,10 @@ class Comparison {
   const Setup* first_ = nullptr;
 };
 
+bool hasOwnRewards(const std::string& heading) {
+  return heading.starts_with("Reacher") || heading == "Hopper";
+}
+
 TextTable compare(const Results& results, const Published& published) {
   TextTable table = {.name = "thesis",
                      .title = fmt::format("Table {}: {}", published.number, published.subject),
@@ -162,6 +166,10 @@ TextTable compare(const Results& results, const Published& published) {
               ours->estimate.seeds, column.published[m]}),
           ours->estimate);
     }
+  }
+  if (!published.isRatio && std::ranges::any_of(table.header, hasOwnRewards)) {
+    table.caption +=
+        " Reacher and Hopper have Ballast's own rewards, so only the methods' order compares.";
   }
   if (table.exact.rows.empty()) table.rows.clear();
   return table;

@@ -56,7 +56,7 @@ double dot(Numbers a, Numbers b) {
 }
 
 Range rangeOnSupport(Numbers nominal, Numbers values) {
-  Range range = {INFINITY, -INFINITY};
+  Range range = {kInfinity, -kInfinity};
   for (size_t i = 0; i < values.size(); ++i) {
     if (nominal[i] > 0) range = {std::min(range.low, values[i]), std::max(range.high, values[i])};
   }

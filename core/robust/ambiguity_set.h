@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <span>
 
@@ -8,6 +9,7 @@
 namespace ballast {
 
 using Numbers = std::span<const double>;
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// The distributions that nature may put in place of a nominal one. No set lets her reach an
 /// outcome whose nominal probability is zero. A set is constant, so threads may share it.

@@ -81,7 +81,7 @@ class DivergenceSet final : public AmbiguitySet {
     double logTilt = std::min(std::log(guess), 3.0);
     // Neither divergence exceeds tilt^2 / 8, by Hoeffding's lemma.
     Range bracket = {std::min(logTilt, std::log(8 * radius_) / 2), kSteepest};
-    double lastMiss = INFINITY;
+    double lastMiss = kInfinity;
     for (int step = 0; step < 200; ++step) {
       const Divergence at = Kind::tilted(q, u, std::exp(logTilt), p);
       // A tilt this slight is exact already, and its divergence would drown in rounding.
@@ -99,7 +99,7 @@ class DivergenceSet final : public AmbiguitySet {
           next > bracket.low && next < bracket.high && std::abs(miss) < lastMiss / 2;
       logTilt =
           progresses ? next : std::min((bracket.low + bracket.high) / 2, bracket.low + 2 + step);
-      lastMiss = progresses ? std::abs(miss) : INFINITY;
+      lastMiss = progresses ? std::abs(miss) : kInfinity;
     }
   }
 

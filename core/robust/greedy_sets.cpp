@@ -24,7 +24,7 @@ void takeFromBest(Numbers values, double amount, std::span<double> p, Least leas
   for (size_t pick = 0; pick < std::min(kPicks, left.size()) && amount > 0; ++pick) {
     const auto best = std::max_element(left.begin(), left.end());
     take(best - left.begin());
-    *best = -INFINITY;
+    *best = -kInfinity;
   }
   if (amount <= 0 || left.size() <= kPicks) return;
   thread_local std::vector<int> order;

@@ -43,7 +43,7 @@ std::vector<Move>& movesOf(const StateOutcomes& outcomes) {
 double bestAgainstSharedL1(const StateOutcomes& outcomes, double budget, std::span<double> policy) {
   thread_local std::vector<double> levels;
   levels.clear();
-  double floor = -INFINITY;  // no budget can take the safest action below this
+  double floor = -kInfinity;  // no budget can take the safest action below this
   size_t safest = 0;
   for (size_t action = 0; action < policy.size(); ++action) {
     const size_t count = outcomes.starts[action + 1] - outcomes.starts[action];

@@ -41,7 +41,7 @@ double targetOf(Attitude attitude, const Mdp& nominal, const WeightedModels& set
   };
   if (attitude == Attitude::Aggressive) return returnOf(observedOutcome);
   double mean = 0;
-  double worst = INFINITY;
+  double worst = kInfinity;
   for (size_t k = 0; k < set.models.size(); ++k) {
     double expected = 0;
     for (int i = nominal.firstOutcome[pair]; i < nominal.firstOutcome[pair + 1]; ++i) {

@@ -99,7 +99,7 @@ class Chain {
   /// nature: she answers, and the chain that results is then followed, which is cheap.
   void evaluate(std::vector<double>& values, double tolerance, const std::stop_token& stop) {
     constexpr int kMostSteps = 200;  // between two of her answers
-    double best = INFINITY;
+    double best = kInfinity;
     for (int stalled = 0; stalled < 20;) {
       throwIfStopped(stop);
       letNatureAnswer(values);
@@ -182,8 +182,8 @@ Solution solveFiniteHorizon(const Bellman& bellman, int horizon, const std::stop
 Solution solveInfiniteHorizon(const Bellman& bellman, Solution start, const Accuracy& accuracy) {
   requireDiscount(bellman);
   Solution solution = std::move(start);
-  double tolerance = INFINITY;
-  double leastError = INFINITY;
+  double tolerance = kInfinity;
+  double leastError = kInfinity;
   for (int stalled = 0;;) {
     throwIfStopped(accuracy.stop);
     const TabularPolicy before = solution.policy;

@@ -17,6 +17,7 @@ enum Column { kState, kAction, kNext, kProbability, kReward };
 constexpr std::array<std::string_view, 5> kColumns = {"idstatefrom", "idaction", "idstateto",
                                                       "probability", "reward"};
 constexpr int kMostTitleLines = 1000;
+constexpr std::string_view kMinusSign = "−";
 
 using Cells = std::vector<std::string_view>;
 
@@ -66,8 +67,14 @@ class Reader {
     throw InputError(fmt::format("line {}: {}", number_, problem));
   }
 
+  /// A line ends at a line feed, a carriage return, or both.
   bool nextLine() {
-    if (!std::getline(text_, line_)) return false;
+    if (unread_.empty()) {
+      if (!std::getline(text_, buffer_)) return false;
+      unread_ = buffer_;
+    }
+    line_ = unread_.substr(0, unread_.find('\r'));
+    unread_.remove_prefix(std::min(line_.size() + 1, unread_.size()));
     ++number_;
     return true;
   }
@@ -97,9 +104,7 @@ class Reader {
   }
 
   void useHeader(const std::vector<std::string>& names, char separator) {
-    if (line_.find('\0') != std::string::npos || trimmed(line_).find('\r') != std::string::npos) {
-      fail("this is UTF-16, or has lone carriage returns for line ends; save it as CSV in UTF-8");
-    }
+    if (line_.find('\0') != std::string_view::npos) fail("this is UTF-16; save it as CSV in UTF-8");
     separator_ = separator;
     width_ = names.size();
     for (size_t column = 0; column < kColumns.size(); ++column) {
@@ -129,10 +134,11 @@ class Reader {
     const bool percent = column == kProbability && cell.ends_with('%');
     std::optional<double> value = parseNumber(cell.substr(0, cell.size() - (percent ? 1 : 0)));
     const bool comma = !value && cell.find(',') != std::string_view::npos;
-    if (comma) {
-      std::string withPoint(cell.substr(0, cell.size() - (percent ? 1 : 0)));
-      std::ranges::replace(withPoint, ',', '.');
-      value = parseNumber(withPoint);
+    if (!value) {
+      std::string plain(cell.substr(0, cell.size() - (percent ? 1 : 0)));
+      std::ranges::replace(plain, ',', '.');
+      if (plain.starts_with(kMinusSign)) plain.replace(0, kMinusSign.size(), "-");
+      value = parseNumber(plain);
     }
     if (!value || !(std::abs(*value) <= 1e100))
       fail(fmt::format("{} is \"{:.40}\", which is not a usable number", kColumns[column], cell));
@@ -166,7 +172,9 @@ class Reader {
   }
 
   std::istream& text_;
-  std::string line_;
+  std::string buffer_;
+  std::string_view unread_;
+  std::string_view line_;
   int number_ = 0;
   Cells cells_;
   char separator_ = ',';

@@ -123,7 +123,7 @@ class Prediction : public TableLearner {
 /// The expected update of a table-based learner, for one state.
 double expectedTarget(const LearningTask& task, int state, Numbers values, double penalty) {
   const Mdp& mdp = task.mdp;
-  double best = -INFINITY;
+  double best = -kInfinity;
   double mean = 0;
   for (int pair = mdp.firstPair[state]; pair < mdp.firstPair[state + 1]; ++pair) {
     double q = task.gamma * penalty;
@@ -214,7 +214,7 @@ std::string explainDivergence(const LearningTask& task) {
   const int states = task.mdp.stateCount();
   const double overreach = task.settings.region.overreach(states);
   return fmt::format(
-      "The robust learner diverges, and was stopped. It is only sure to converge if γ(1 + β) < 1, "
+      "The robust learner diverges at this radius. It is only sure to converge if γ(1 + β) < 1, "
       "where β is how far "
       "the proxy region can reach beyond real probabilities. Here β is up to {:.3g}, which makes "
       "that {:.3g}. A radius "

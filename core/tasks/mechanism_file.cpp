@@ -78,9 +78,10 @@ std::vector<LinkPlan> inTreeOrder(const std::vector<LinkPlan>& links) {
     if (!ordered.empty() && chain.back()->name != ordered.front().name) {
       fail(*chain.back(), "parent", "only one link can hang on \"world\"; name this one's parent");
     }
-    for (auto ancestor = chain.rbegin(); ancestor != chain.rend(); ++ancestor) {
-      if (std::ranges::count(ordered, (*ancestor)->name, &LinkPlan::name) == 0) {
-        ordered.push_back(**ancestor);
+    std::ranges::reverse(chain);
+    for (const LinkPlan* ancestor : chain) {
+      if (std::ranges::count(ordered, ancestor->name, &LinkPlan::name) == 0) {
+        ordered.push_back(*ancestor);
       }
     }
   }

@@ -1,3 +1,4 @@
+#include "core/learn/ppo_loss.h"
 #include "core/nn/adam.h"
 #include "tests/instruction_sets.h"
 #include "tests/nn/autograd_oracle.h"
@@ -54,6 +55,29 @@ Samples randomSamples(const Mlp& actor, const std::vector<float>& logDeviation, 
   return samples;
 }
 
+OracleProblem problemOf(const Mlp& network, const std::vector<float>& logDeviation,
+                        const Samples& samples) {
+  const auto list = [](const auto& values) {
+    return std::vector<double>(values.begin(), values.end());
+  };
+  const auto flat = [](const Rows<float>& rows) {
+    return std::vector<double>(rows.data(), rows.data() + rows.count() * rows.width());
+  };
+  OracleProblem problem = {{},
+                           list(network.parameters()),
+                           list(logDeviation),
+                           flat(samples.observations),
+                           flat(samples.actions),
+                           list(samples.logProbabilities),
+                           list(samples.advantages),
+                           list(samples.valueTargets)};
+  for (const Layer& layer : network.layers()) {
+    problem.layers.push_back({layer.inputs, layer.outputs, layer.inputStride, layer.outputStride,
+                              layer.weights, layer.biases});
+  }
+  return problem;
+}
+
 /// The largest error, relative to the largest expected number.
 double errorOf(const float* actual, const std::vector<double>& expected) {
   double error = 0;
@@ -80,7 +104,7 @@ class KernelTest : public QObject {
       sizes.back() = 1;
       const Mlp critic = randomNetwork(sizes, random);
       const Samples samples = randomSamples(critic, {}, count, random);
-      const OracleResult expected = oracleCritic(critic, samples);
+      const OracleResult expected = oracleCritic(problemOf(critic, {}, samples));
       Rows<float> values;
       AlignedFloats gradient;
       critic.forward(samples.observations, values);
@@ -100,7 +124,8 @@ class KernelTest : public QObject {
            {std::vector<float>(), normals(sizes.back(), 0.3, random)}) {
         const Mlp actor = randomNetwork(sizes, random);
         const Samples samples = randomSamples(actor, logDeviation, count, random);
-        const OracleResult expected = oracleActor(actor, logDeviation, samples, settings);
+        const OracleResult expected =
+            oracleActor(problemOf(actor, logDeviation, samples), settings.clip, settings.entropy);
         Rows<float> outputs;
         ActorGradient gradient;
         actor.forward(samples.observations, outputs);

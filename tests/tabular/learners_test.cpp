@@ -50,9 +50,10 @@ class LearnersTest : public QObject {
   void insideTheSimplexTheProxyIsTheTrueSet() {
     // Every state leads everywhere, and rewards do not depend on where.
     std::vector<MdpRow> rows;
-    for (int i = 0; i < 18; ++i)
-      rows.push_back({i / 6, i / 3 % 2, i % 3, 0, 0.2 + 0.4 * (i % 3 == i / 3 % 3 ? 1 : 0),
-                      std::sin(i / 3)});  // NOLINT(bugprone-integer-division)
+    for (int pair = 0; pair < 6; ++pair) {
+      for (const int next : {0, 1, 2})
+        rows.push_back({pair / 2, pair % 2, next, 0, next == pair % 3 ? 0.6 : 0.2, std::sin(pair)});
+    }
     const Mdp mdp = Mdp::fromRows(rows);
     for (const auto& [ball, kind] :
          {std::pair(Ball::L1, SetKind::L1), {Ball::L2, SetKind::Ellipsoid}}) {

@@ -32,6 +32,7 @@ class MdpCsvTest : public QObject {
     QTest::newRow("clean") << kClean;
     QTest::newRow("byte-order mark, Windows lines") << QChar(0xfeff) + changed("\n", "\r\n");
     QTest::newRow("semicolons, decimal commas") << changed(",", ";").replace('.', ',');
+    QTest::newRow("Macintosh lines, a true minus") << changed("\n", "\r").replace('-', "−");
     QTest::newRow("tabs") << changed(",", "\t");
     QTest::newRow("spaces") << changed(",", ", ");
     QTest::newRow("upper case") << kClean.toUpper();

@@ -22,6 +22,7 @@ std::string uncertaintyText(const Setup& setup) {
     namesByDistribution[text].push_back(name);
   }
   std::vector<std::string> parts;
+  parts.reserve(namesByDistribution.size());
   for (const auto& [text, names] : namesByDistribution)
     parts.push_back(fmt::format("{}: {}", fmt::join(names, ", "), text));
   return fmt::format("{}", fmt::join(parts, "; "));

@@ -14,7 +14,7 @@ BoardLayout::BoardLayout(const Board& board, const QRectF& area, int side)
                     area.height() - kHeading - 4);
   if (columns_ == 0) {
     plot = room;
-    cell = std::min({0.24 * room.height(), 2.1 * room.height() / states_, 84.0});
+    cell = std::min({0.24 * room.height(), 1.75 * room.height() / states_, 84.0});
     return;
   }
   const int rows = (states_ + columns_ - 1) / columns_;
@@ -31,7 +31,7 @@ QRectF BoardLayout::rectOf(int state) const {
   // On an ellipse, clockwise from the left.
   const double angle = 2 * std::numbers::pi * state / states_;
   const QPointF centre =
-      plot.center() - QPointF(std::cos(angle) * (plot.width() / 2 - cell / 2 - 74),
+      plot.center() - QPointF(std::cos(angle) * (plot.width() / 2 - cell / 2 - 66),
                               std::sin(angle) * (plot.height() / 2 - cell / 2 - 18));
   return {centre - QPointF(cell, cell) / 2, QSizeF(cell, cell)};
 }

@@ -70,7 +70,7 @@ void paintNode(const Board& board, int side, int state, const BoardLayout& layou
   painter.setPen(state == board.selected ? QPen(QColor(0xff8c1a), 4) : QPen(theme.card, 1.5));
   painter.setBrush(colour);
   painter.drawEllipse(node);
-  const int size = std::clamp(static_cast<int>(0.25 * layout.cell), 8, 18);
+  const int size = std::clamp(static_cast<int>(0.28 * layout.cell), 8, 18);
   painter.setPen(inkOn(colour));
   painter.setFont(figureFont(size));
   painter.drawText(node.translated(0, terminal ? 0 : -0.55 * size),

@@ -38,10 +38,12 @@ class Experiments {
   /// What each policy earns as the true model moves further from the nominal one.
   ExperimentResult price() {
     const double widest = lab_.ambiguity.radius > 0 ? 2 * lab_.ambiguity.radius : 0.2;
-    for (const int side : {0, 1}) {
+    // The nominal curve is dashed and on top, so that both show where the policies agree.
+    for (const int side : {1, 0}) {
       const TabularPolicy policy = solve(side).policy;
       Curve& curve = chart_->curves.emplace_back(
           Curve{QObject::tr("%1 policy").arg(sideName(side)), sideColour(side)});
+      curve.dashed = side == 0;
       for (int i = 0; i <= 20; ++i) {
         Ambiguity truth = lab_.ambiguity;
         truth.radius = widest * i / 20;
@@ -122,7 +124,7 @@ class Experiments {
         note = qt(explainDivergence(task));
         continue;
       }
-      Curve curve = {side == 0 ? QObject::tr("plain") : sideName(side), sideColour(side)};
+      Curve curve = {sideName(side), sideColour(side)};
       for (const auto& checkpoint : run.checkpoints)
         curve.points.push_back({1.0 * checkpoint.step, checkpoint.values[problem_.start]});
       chart_->curves.insert(chart_->curves.end(), {curve, levelLine(side, (*exact)[problem_.start],

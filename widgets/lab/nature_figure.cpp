@@ -64,8 +64,8 @@ NatureFigure::NatureFigure(const Solved& solved, int state, int pair) {
           .arg(scoreText(dot(mdp.probabilitiesOf(pair), returns)),
                scoreText(dot(Numbers(worst).subspan(first - offset, returns.size()), returns)));
   if (outcomes.size() == 3) boundary = outlineOf(*makeSet(ambiguity), mdp.probabilitiesOf(pair));
-  // The bars show the outcomes that matter most to her first, since there may be room for few.
-  if (outcomes.size() != 3) {
+  // Where the bars have room for few, they show those that she moves most.
+  if (outcomes.size() > 6) {
     std::ranges::stable_sort(outcomes, std::greater(),
                              [](const Outcome& one) { return std::abs(one.worst - one.nominal); });
   }

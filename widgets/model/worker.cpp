@@ -60,7 +60,7 @@ void Worker::readMessages() {
     const size_t size = message::bodySize(bytes);
     if (bytes.size() < message::kHeaderSize + size) return;
     const message::Message received = message::decode(bytes.substr(message::kHeaderSize, size));
-    received_.remove(0, static_cast<qsizetype>(message::kHeaderSize + size));
+    received_.remove(0, qsizetype{message::kHeaderSize} + static_cast<qsizetype>(size));
     handle(received);
   }
 }

@@ -1,7 +1,5 @@
 #include "widgets/scene/stage.h"
 
-#include <ranges>
-
 #include "core/physics/kinematics.h"
 #include "widgets/figures/figure.h"
 
@@ -81,7 +79,7 @@ class StageBuilder {
       stage_.groundLevel = -half;
       stage_.halfHeight = 1.08F * half;
     }
-    if (onTrack) stage_.halfWidth = static_cast<float>(*scenery_.trackLimit) + 0.4F;
+    if (onTrack) stage_.halfWidth = static_cast<float>(*scenery_.trackLimit) + 0.55F;
     stage_.gridSpacing = static_cast<float>(tickStep({0, size_}, 5));
   }
 
@@ -136,7 +134,7 @@ class StageBuilder {
       const int parent = model.links[i].parent;
       const auto siblings = std::ranges::count(model.links, parent, &Link::parent);
       const auto before =
-          std::ranges::count(model.links | std::views::take(i), parent, &Link::parent);
+          std::ranges::count(std::span(model.links).first(i), parent, &Link::parent);
       depths[i] = depths[parent] +
                   1.3 * model.links[i].radius * static_cast<double>(siblings - 1 - 2 * before);
     }

@@ -87,22 +87,32 @@ void Card::addToHeader(QWidget* control) {
 }
 
 void Card::setFootnote(const QString& text) {
-  footnote_->setText(text);
-  footnote_->setHidden(text.isEmpty());
+  note_ = text;
+  const QString caption = figure_ ? figure_->caption : QString();
+  // The caption stands beside the title if it fits there, and else in full below.
+  caption_->setFullText({});
+  header_->invalidate();
+  const bool fits =
+      header_->sizeHint().width() + caption_->fontMetrics().horizontalAdvance(caption) + 30 <
+      width();
+  if (fits) caption_->setFullText(caption);
+  footnote_->setText((fits ? text : caption + ' ' + text).trimmed());
+  footnote_->setHidden(footnote_->text().isEmpty());
 }
+
+void Card::resizeEvent(QResizeEvent* /*event*/) { setFootnote(note_); }
 
 void Card::present(std::shared_ptr<const Figure> figure, const Invitation& invitation,
                    std::optional<HeatMapView::Choice> playing) {
   figure_ = std::move(figure);
   const auto* table = dynamic_cast<const TableFigure*>(figure_.get());
-  const QString caption = figure_ ? figure_->caption : QString();
+
   title_->setFullText(figure_ ? figure_->title : defaultTitle_);
-  // A table's caption defines its columns, so it is shown in full.
-  caption_->setFullText(table != nullptr ? QString() : caption);
-  setFootnote(table != nullptr ? caption : QString());
+
   latex_->setVisible(table != nullptr);
   badge_->setVisible(figure_ && figure_->outOfDate);
   export_->setEnabled(figure_ != nullptr);
+  setFootnote({});
 
   if (!figure_) {
     invited_ = invitation.action;

@@ -43,6 +43,9 @@ class Card : public QFrame {
  Q_SIGNALS:
   void cellChosen(ballast::HeatMapView::Choice choice);
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
   QWidget* makeInvitation();
   QToolButton* makeExportButton();
@@ -50,6 +53,7 @@ class Card : public QFrame {
   View* raise(View*& view);
 
   QString defaultTitle_;
+  QString note_;
   std::shared_ptr<const Figure> figure_;
   std::function<void()> invited_;
   QHBoxLayout* header_ = makeLayout<QHBoxLayout>(nullptr, 0, 10);

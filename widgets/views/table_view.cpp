@@ -1,6 +1,7 @@
 #include "widgets/views/table_view.h"
 
 #include <QHeaderView>
+#include <QResizeEvent>
 
 #include "widgets/style/controls.h"
 
@@ -15,6 +16,7 @@ TableView::TableView() {
   setFrameShape(QFrame::NoFrame);
   setHorizontalScrollMode(ScrollPerPixel);
   setMinimumHeight(70);
+  setVerticalScrollMode(ScrollPerPixel);
   verticalHeader()->hide();
   verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
   horizontalHeader()->setSectionsClickable(false);
@@ -43,12 +45,29 @@ void TableView::setFigure(const TableFigure& figure) {
 
 void TableView::resizeEvent(QResizeEvent* event) {
   QTableWidget::resizeEvent(event);
-  fitColumns();
+  // Fitting changes the header's height, which resizes the viewport again.
+  if (event->size().width() != event->oldSize().width()) fitColumns();
 }
 
-/// Each column gets what it needs and an equal share of the rest.
+/// A table that is too wide first breaks its headings into lines, and then shrinks its type.
 void TableView::fitColumns() {
-  resizeColumnsToContents();
+  constexpr double kSmallestType = 7.5;
+  const auto spareWith = [&](bool broken, double typeSize) {
+    QFont type = font();
+    type.setPointSizeF(typeSize);
+    for (int column = 0; column < columnCount(); ++column) {
+      QTableWidgetItem* heading = horizontalHeaderItem(column);
+      heading->setText(heading->text().replace(broken ? ' ' : '\n', broken ? '\n' : ' '));
+      heading->setFont(type);
+      for (int row = 0; row < rowCount(); ++row) item(row, column)->setFont(type);
+    }
+    resizeColumnsToContents();
+    return viewport()->width() - horizontalHeader()->length() - 4 * columnCount();
+  };
+  double typeSize = font().pointSizeF();
+  if (spareWith(false, typeSize) < 0) {
+    while (spareWith(true, typeSize) < 0 && typeSize > kSmallestType) typeSize -= 0.5;
+  }
   const int spare =
       (viewport()->width() - horizontalHeader()->length()) / std::max(columnCount(), 1);
   for (int column = 0; spare > 0 && column < columnCount(); ++column) {
