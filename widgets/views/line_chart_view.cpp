@@ -11,6 +11,10 @@ LineChartView::LineChartView() {
   setFrameShape(QFrame::NoFrame);
   setMinimumSize(200, 110);
   setFocusPolicy(Qt::NoFocus);
+  // A change of page resizes the view several times, and one refill after the last is enough.
+  resized_.setSingleShot(true);
+  resized_.setInterval(40);
+  connect(&resized_, &QTimer::timeout, this, &LineChartView::refill);
 }
 
 void LineChartView::setFigure(std::shared_ptr<const LineChart> figure) {
@@ -20,6 +24,7 @@ void LineChartView::setFigure(std::shared_ptr<const LineChart> figure) {
 }
 
 void LineChartView::refill() {
+  resized_.stop();
   if (!figure_) return;
   const Theme& theme = Theme::current();
   setBackgroundBrush(theme.card);
@@ -37,7 +42,7 @@ void LineChartView::drawForeground(QPainter* painter, const QRectF& /*exposed*/)
 
 void LineChartView::resizeEvent(QResizeEvent* event) {
   QChartView::resizeEvent(event);
-  refill();
+  resized_.start();
 }
 
 void LineChartView::changeEvent(QEvent* event) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QChartView>
+#include <QTimer>
 
 #include "widgets/figures/line_chart.h"
 
@@ -29,6 +30,7 @@ class LineChartView : public QChartView {
 
   std::shared_ptr<const LineChart> figure_;
   std::optional<Range> zoom_;
+  QTimer resized_;
 };
 
 }  // namespace ballast
