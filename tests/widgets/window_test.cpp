@@ -307,6 +307,19 @@ class WindowTest : public QObject {
     QVERIFY(!bench.window.isWindowModified());
   }
 
+  void noChangeOfPageWidensTheWindow() {
+    Workbench bench;
+    bench.click("cancel");
+    const int pages = bench.find<QTabBar>()->count();
+    for (int from = 0; from < pages; ++from) {
+      for (int to = 0; to < pages; ++to) {
+        bench.showPage(from);
+        bench.showPage(to);
+        QCOMPARE(bench.window.width(), 1366);
+      }
+    }
+  }
+
   void everyTaskTrainsAndGetsItsMap_data() {
     QTest::addColumn<QString>("example");
     for (const char* name :

@@ -14,12 +14,13 @@ class RobustnessPage final : public Page {
   explicit RobustnessPage(Session& session) : Page(session) {
     mode_->setItems({tr("Side by side"), tr("Difference")}, 0);
     mode_->setMinimumContentsLength(10);
+    for (ComboBox* box : {first_, second_}) box->setMinimumContentsLength(16);
     chooser_->setMenu(new QMenu(chooser_));
     connect(chooser_->menu(), &QMenu::aboutToShow, this, [this] { fillChooser(); });
-    for (QWidget* control :
-         std::initializer_list<QWidget*>{mode_, chooser_, first_, minus_, second_}) {
-      addControl({}, control);
-    }
+    addControl({}, mode_);
+    addControl({}, chooser_);
+    for (QWidget* part : std::initializer_list<QWidget*>{first_, minus_, second_})
+      maps_->addToHeader(part);
     for (ComboBox* box : {mode_, first_, second_}) {
       connect(box, &QComboBox::currentIndexChanged, this, [this] { scheduleRefresh(); });
     }

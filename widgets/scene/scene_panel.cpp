@@ -149,6 +149,12 @@ void ScenePanel::updateTimer() {
   moves ? frames_.start() : frames_.stop();
 }
 
+void ScenePanel::resizeEvent(QResizeEvent* /*event*/) {
+  // In a narrow panel the step and the return need the room.
+  scale_->setVisible(width() > 520);
+  speed_->setVisible(width() > 440);
+}
+
 void ScenePanel::showEvent(QShowEvent* /*event*/) { updateTimer(); }
 void ScenePanel::hideEvent(QHideEvent* /*event*/) { frames_.stop(); }
 

@@ -22,6 +22,7 @@ class ScenePanel : public QFrame {
   void setPlaying(bool playing);
 
  protected:
+  void resizeEvent(QResizeEvent* event) override;
   void showEvent(QShowEvent* event) override;
   void hideEvent(QHideEvent* event) override;
 

@@ -24,7 +24,7 @@ MainWindow::MainWindow(Session& session)
   setWindowIcon(QIcon(":/resources/ballast.svg"));
   QSplitter* sidebar = makeSplitter("sidebar", Qt::Vertical,
                                     {{new ProjectTree(session), 38}, {new Inspector(session), 62}});
-  sidebar->setMinimumWidth(312);
+  sidebar->setMinimumWidth(326);
   trainingParts_ << sidebar;
   QSplitter* whole = makeSplitter("whole", Qt::Horizontal, {{sidebar, 20}, {makeWorkArea(), 80}});
   auto* centre = new QWidget;
@@ -95,14 +95,14 @@ void MainWindow::addPage(const QString& title, Page* page) {
 }
 
 void MainWindow::showPage(int index) {
-  for (int i = 0; i < pages_->count(); ++i)
-    static_cast<Page*>(pages_->widget(i))->controls()->setVisible(i == index);
+  auto* page = static_cast<Page*>(pages_->widget(index));
+  // The old controls go first: two pages' controls side by side would force the window wider.
+  static_cast<Page*>(pages_->currentWidget())->controls()->hide();
+  page->controls()->show();
   tabs_->setFocus();
-  for (QWidget* part : trainingParts_)
-    part->setHidden(static_cast<Page*>(pages_->widget(index))->standsAlone());
+  for (QWidget* part : trainingParts_) part->setHidden(page->standsAlone());
   // One scene serves all pages, so that an episode plays on from page to page.
-  if (QLayout* slot = static_cast<Page*>(pages_->widget(index))->sceneSlot())
-    slot->addWidget(scene_);
+  if (QLayout* slot = page->sceneSlot()) slot->addWidget(scene_);
   pages_->setCurrentIndex(index);
 }
 
