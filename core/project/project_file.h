@@ -1,10 +1,12 @@
 #pragma once
 
+#include "core/base/files.h"
 #include "core/project/project.h"
 
 namespace ballast {
 
 constexpr int kProjectFormat = 1;
+constexpr size_t kLargestProject = 16 * kMegabyte;
 
 struct ProjectSource {
   std::string name = "the project";         ///< For messages.

@@ -14,7 +14,6 @@ namespace ballast {
 namespace {
 
 namespace fs = std::filesystem;
-constexpr size_t kLargestProject = 16 * kMegabyte;
 constexpr Range kAnyNumber = {-1e300, 1e300};  // `validate` knows the real range
 
 std::string readText(const toml::table& table, const std::string& key) {

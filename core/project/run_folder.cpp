@@ -4,6 +4,8 @@
 
 #include "core/base/error.h"
 #include "core/base/files.h"
+#include "core/base/toml_fields.h"
+#include "core/base/version.h"
 #include "core/project/project_file.h"
 #include "core/project/tables.h"
 
@@ -29,6 +31,16 @@ std::string identityOf(const Project& project) {
   return identity;
 }
 
+/// Another version may compute other numbers, which must not end up in one table with ours.
+void checkWrittenByUs(const fs::path& file) {
+  const toml::table record = parseToml(readFile(file, kLargestProject), file.string());
+  const std::string writer = record["written_by"].value_or("unknown");
+  if (writer == version()) return;
+  throw InputError(fmt::format(
+      "{} was run by Ballast {}, and this is {}. It opens as it is; to run, choose another folder",
+      file.parent_path().string(), writer, version()));
+}
+
 }  // namespace
 
 PieceStore claimRunFolder(const fs::path& folder, const Project& project) {
@@ -47,6 +59,7 @@ PieceStore claimRunFolder(const fs::path& folder, const Project& project) {
     }
   }
   const bool created = !fs::exists(file) && createFile(file, resolvedText(project));
+  if (!created) checkWrittenByUs(file);
   if (!created && identityOf(loadProject(file)) != identityOf(project)) {
     throw InputError(
         fmt::format("{} holds the results of a different project (see its {}); choose "

@@ -5,6 +5,8 @@
 #include <QProcess>
 #include <QTemporaryDir>
 
+#include "core/base/version.h"
+#include "core/project/run_folder.h"
 #include "tests/support.h"
 
 using namespace ballast;
@@ -215,6 +217,18 @@ class CliTest : public QObject {
     QCOMPARE(parseCsv(contentOf(scores.toStdString()))[1].at("mean"),
              table("summary.csv")[2].at("mean"));
     QCOMPARE(report(folder_.path(), "none.pdf"), 2);
+  }
+
+  void anotherVersionsFolderOpensButIsNotContinued() {
+    const fs::path old = folder_.filePath("old").toStdString();
+    fs::copy(folder_.filePath("reference run").toStdString(), old, fs::copy_options::recursive);
+    writeFile(old / "run.toml", QString::fromStdString(contentOf(old / "run.toml"))
+                                    .replace(version(), "0.0.1")
+                                    .toStdString());
+    const Finished resumed = cli(runInto("old"));
+    QCOMPARE(resumed.status, 2);
+    VERIFY_CONTAINS(resumed.error, "was run by Ballast 0.0.1");
+    QVERIFY(openRunFolder(old).missing().empty());
   }
 
   void anotherProjectIsKeptOutOfAUsedFolder() {
