@@ -151,25 +151,37 @@ class Ppo {
     std::iota(order.begin(), order.end(), 0);
     // Equal parts, so that no last minibatch is a noisy handful.
     const size_t parts = (settings_.steps + settings_.minibatch - 1) / settings_.minibatch;
+    const auto gather = [&](size_t part, Samples& minibatch) {
+      throwIfStopped(options_.stop);
+      const size_t first = order.size() * part / parts;
+      const size_t end = order.size() * (part + 1) / parts;
+      minibatch.gather(samples_, std::span(order).subspan(first, end - first));
+    };
     bool actorLearns = true;
-    for (int pass = 0; pass < settings_.passes; ++pass) {
-      shuffling_.shuffle(order);
+    const auto actorPass = [&] {
+      for (size_t part = 0; part < parts && actorLearns; ++part) {
+        gather(part, actorBatch_);
+        actorLearns = improveActor(learningRate);
+      }
+    };
+    const auto criticPass = [&] {
       for (size_t part = 0; part < parts; ++part) {
-        throwIfStopped(options_.stop);
-        const size_t first = order.size() * part / parts;
-        const size_t end = order.size() * (part + 1) / parts;
-        minibatch_.gather(samples_, std::span(order).subspan(first, end - first));
-        actorLearns = actorLearns && improveActor(learningRate);
-        criticGradient(critic_, minibatch_, criticGradient_);
+        gather(part, criticBatch_);
+        criticGradient(critic_, criticBatch_, criticGradient_);
         criticAdam_.step(critic_.parameters(), criticGradient_, learningRate, kMaxGradientNorm);
       }
+    };
+    for (int pass = 0; pass < settings_.passes; ++pass) {
+      shuffling_.shuffle(order);
+      // The two networks share nothing once the advantages are known, so an idle core can take one.
+      parallelFor(2, [&](int network) { network == 0 ? actorPass() : criticPass(); });
     }
   }
 
   /// Returns false, and changes nothing, once the policy is too far from the one that collected.
   bool improveActor(double learningRate) {
     ActorGradient& gradient = actorGradient_;
-    actorGradient(actor_, training_.logDeviation, minibatch_, settings_, gradient);
+    actorGradient(actor_, training_.logDeviation, actorBatch_, settings_, gradient);
     if (settings_.targetKl > 0 && gradient.divergence > 1.5 * settings_.targetKl) return false;
     actorAdam_.step(actor_.parameters(), gradient.network, learningRate, kMaxGradientNorm);
     deviationAdam_.step(training_.logDeviation, gradient.logDeviation, learningRate,
@@ -196,7 +208,8 @@ class Ppo {
 
   std::vector<RobustRollout::Step> steps_;
   Samples samples_;
-  Samples minibatch_;
+  Samples actorBatch_;
+  Samples criticBatch_;
   ActorGradient actorGradient_;
   AlignedFloats criticGradient_;
   Rows<float> scaled_;

@@ -49,6 +49,8 @@ class Benchmarks {
     };
     report("Workload W, one core", 1, kFlopPerTrainingStep,
            [&] { return train(Robustness::Nominal); });
+    report("Workload W, one training on two cores", 2, kFlopPerTrainingStep,
+           [&] { return train(Robustness::Nominal); });
     report("W as PPO-DR, one core", 1, kFlopPerTrainingStep,
            [&] { return train(Robustness::Randomized); });
     report("W as PPO-RMDP with 16 models, one core", 1, kFlopPerTrainingStep + 16 * kFlopPerAction,

@@ -1,5 +1,6 @@
 #include "core/learn/ppo.h"
 
+#include "core/base/parallel.h"
 #include "core/learn/advantage.h"
 #include "tests/support.h"
 
@@ -72,6 +73,16 @@ class PpoTest : public QObject {
              first);
     QCOMPARE(seen, 4);
     QVERIFY(weightsOf(trainPpo(task, brief(), {}, {.seed = 5})) != first);
+  }
+
+  void aSecondThreadChangesNoBit() {
+    const Task task(settingsFor("pendulum"));
+    const PpoSettings settings = {.iterations = 3};  // passes long enough for a thread to join in
+    std::vector<float> alone;
+    std::vector<float> shared;
+    withThreads(1, [&] { alone = weightsOf(trainPpo(task, settings, {}, {})); });
+    withThreads(2, [&] { shared = weightsOf(trainPpo(task, settings, {}, {})); });
+    QCOMPARE(shared, alone);
   }
 
   void anyStepCountIsCollectedExactly() {
