@@ -162,7 +162,7 @@ Sweep noiseSweep(const Task& task, std::string name, Engine engine) {
 }
 
 bool hasSystemGrid(const Sweep& sweep, const Task& task) {
-  return sweep.x == thesisAxis(task, "mass") && sweep.y == thesisAxis(task, "length");
+  return sameAxes(sweep, systemSweep(task, ""));
 }
 
 Condition conditionOf(const Task& task, const Sweep& sweep, int cell) {

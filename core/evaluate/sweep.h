@@ -50,6 +50,7 @@ void validate(Sweep sweep, const Task& task);
 Sweep systemSweep(const Task& task, std::string name, Engine engine = Engine::Ode);
 Sweep noiseSweep(const Task& task, std::string name, Engine engine = Engine::Ode);
 
+inline bool sameAxes(const Sweep& a, const Sweep& b) { return a.x == b.x && a.y == b.y; }
 /// Whether the sweep has the grid that a sweep without axes gets.
 bool hasSystemGrid(const Sweep& sweep, const Task& task);
 

@@ -83,8 +83,9 @@ TextTable raceTable(const Results& results, const std::vector<int>& setups, int 
                                 threshold,        with,         without};
     for (const auto metric :
          {&CurveSummary::start, &CurveSummary::asymptote, &CurveSummary::meanReturn}) {
-      shown.push_back(estimateText(gainIn(metric, curves)));
-      appendEstimate(exact, gainIn(metric, curves));
+      const Estimate gain = gainIn(metric, curves);
+      shown.push_back(estimateText(gain));
+      appendEstimate(exact, gain);
     }
     shown.insert(shown.end(),
                  {stepsText(with) + " / " + stepsText(without), returnText(threshold)});

@@ -111,8 +111,7 @@ class Comparison {
     for (int i = 0; first_ != nullptr && i < std::ssize(first_->sweeps); ++i) {
       const Sweep& sweep = first_->sweeps[i];
       const Sweep usual = (column_.noise ? noiseSweep : systemSweep)(*first_->task, "", engine);
-      if (sweep.enabled && sweep.engine == engine && sweep.x == usual.x && sweep.y == usual.y)
-        return i;
+      if (sweep.enabled && sweep.engine == engine && sameAxes(sweep, usual)) return i;
     }
     return -1;
   }

@@ -9,7 +9,7 @@ namespace {
 
 StateOutcomes outcomesOf(const Bellman& bellman, int state, Numbers values) {
   const Mdp& mdp = bellman.mdp();
-  const int first = mdp.firstOutcome[mdp.firstPair[state]];
+  const int first = mdp.firstOutcomeOfState(state);
   thread_local std::vector<int> starts;
   starts.clear();
   for (int pair = mdp.firstPair[state]; pair <= mdp.firstPair[state + 1]; ++pair) {

@@ -68,8 +68,8 @@ class Chain {
       std::vector<double> worst;
       for (int state = first; state < end; ++state) {
         if (mdp_.isTerminal(state)) continue;
-        const int offset = mdp_.firstOutcome[mdp_.firstPair[state]];
-        worst.resize(mdp_.firstOutcome[mdp_.firstPair[state + 1]] - offset);
+        const int offset = mdp_.firstOutcomeOfState(state);
+        worst.resize(mdp_.outcomeCountOfState(state));
         bellman_.answer(state, values, policy_, worst);
         double* weight = &weights_[starts_[state]];
         rewards_[state] = 0;

@@ -28,6 +28,11 @@ struct Mdp {
   bool isTerminal(int state) const { return actionCount(state) == 0; }
   int actionCount(int state) const { return firstPair[state + 1] - firstPair[state]; }
   int outcomeCount(int pair) const { return firstOutcome[pair + 1] - firstOutcome[pair]; }
+  /// A state's outcomes, over all its actions, run from here up to the next state's.
+  int firstOutcomeOfState(int state) const { return firstOutcome[firstPair[state]]; }
+  int outcomeCountOfState(int state) const {
+    return firstOutcomeOfState(state + 1) - firstOutcomeOfState(state);
+  }
   Numbers probabilitiesOf(int pair) const {
     return Numbers(probability).subspan(firstOutcome[pair], outcomeCount(pair));
   }

@@ -87,8 +87,9 @@ class Control : public TableLearner {
   int pair_ = 0;
 };
 
-/// TD(lambda):  d = r + gamma k(V) + gamma V(s') - V(s);   z = gamma lambda z + [s];   V += alpha d
-/// z
+/// TD(lambda):  d = r + gamma k(V) + gamma V(s') - V(s)
+///              z = gamma lambda z + [s]
+///              V += alpha d z
 class Prediction : public TableLearner {
  public:
   Prediction(const LearningTask& task, uint32_t seed)

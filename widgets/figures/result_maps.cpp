@@ -59,8 +59,6 @@ Estimate cellEstimate(const std::vector<const Scores*>& seeds, int cell) {
   return estimateOf(means);
 }
 
-bool sameAxes(const Sweep& a, const Sweep& b) { return a.x == b.x && a.y == b.y; }
-
 /// Old results are shown only while they still fit the sweep's grid.
 std::vector<const Scores*> seedsOnGrid(const Shown& shown, const Sweep& sweep) {
   if (!sameAxes(shown.agentSetup().sweeps[shown.sweep], sweep)) return {};

@@ -56,6 +56,7 @@ class BoardLayout {
 
 /// Marks where the robust policy differs from the nominal one.
 constexpr QRgb kChangedColour = 0xe8283c;
+constexpr QRgb kSelectedColour = 0xff8c1a;
 
 void paintCells(const Board& board, int side, const BoardLayout& layout, QPainter& painter,
                 const Theme& theme);

@@ -36,7 +36,7 @@ class CellPainting {
     painter_.setBrush(Qt::NoBrush);
     painter_.setPen(theme_.border);
     painter_.drawRect(layout_.plot);
-    painter_.setPen(QPen(QColor(0xff8c1a), std::clamp(layout_.cell / 10, 2.0, 4.0)));
+    painter_.setPen(QPen(QColor(kSelectedColour), std::clamp(layout_.cell / 10, 2.0, 4.0)));
     painter_.drawRect(layout_.rectOf(board_.selected));
   }
 

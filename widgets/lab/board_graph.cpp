@@ -13,9 +13,9 @@ QPointF unit(QPointF v) { return v / std::max(std::hypot(v.x(), v.y()), 1e-9); }
 std::map<int, double> successorsOf(const Board& board, int side, int state) {
   const Mdp& mdp = board.problem().mdp;
   const TabularPolicy& policy = board.solution(side).policy;
-  const int first = mdp.firstOutcome[mdp.firstPair[state]];
+  const int first = mdp.firstOutcomeOfState(state);
   std::vector<double> chances(mdp.probability.begin() + first,
-                              mdp.probability.begin() + mdp.firstOutcome[mdp.firstPair[state + 1]]);
+                              mdp.probability.begin() + mdp.firstOutcomeOfState(state + 1));
   if (side == 1)
     board.solved->robustBellman().answer(state, board.solved->robust.laterValues, policy, chances);
   std::map<int, double> successors;
@@ -67,7 +67,8 @@ void paintNode(const Board& board, int side, int state, const BoardLayout& layou
   const double value = board.solution(side).values[state];
   const QColor colour = terminal ? theme.grid : board.colourOf(value);
   const QRectF node = layout.rectOf(state);
-  painter.setPen(state == board.selected ? QPen(QColor(0xff8c1a), 4) : QPen(theme.card, 1.5));
+  painter.setPen(state == board.selected ? QPen(QColor(kSelectedColour), 4)
+                                         : QPen(theme.card, 1.5));
   painter.setBrush(colour);
   painter.drawEllipse(node);
   const int size = std::clamp(static_cast<int>(0.28 * layout.cell), 8, 18);
@@ -104,7 +105,7 @@ void paintGraph(const Board& board, int side, const BoardLayout& layout, QPainte
     for (const auto& [next, chance] : successorsOf(board, side, state)) {
       if (chance < 0.01) continue;
       paintEdge(painter, layout, state, next, chance,
-                state == board.selected ? QColor(0xff8c1a) : faded(theme.muted, 0.45));
+                state == board.selected ? QColor(kSelectedColour) : faded(theme.muted, 0.45));
     }
   }
   for (int state = 0; state < mdp.stateCount(); ++state)

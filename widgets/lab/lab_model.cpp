@@ -34,8 +34,8 @@ void breakTiesAlike(Solved& solved) {
   for (int state = 0; state < mdp.stateCount(); ++state) {
     const int pair = likeliestPair(mdp, nominal, state);
     if (pair < 0 || solved.robust.solution.policy[pair] == 1) continue;
-    const int offset = mdp.firstOutcome[mdp.firstPair[state]];
-    worst.resize(mdp.firstOutcome[mdp.firstPair[state + 1]] - offset);
+    const int offset = mdp.firstOutcomeOfState(state);
+    worst.resize(mdp.outcomeCountOfState(state));
     bellman.answer(state, solved.robust.laterValues, nominal, worst);
     const double value =
         dot(Numbers(worst).subspan(mdp.firstOutcome[pair] - offset, mdp.outcomeCount(pair)),

@@ -46,8 +46,8 @@ NatureFigure::NatureFigure(const Solved& solved, int state, int pair) {
     std::fill_n(&policy[mdp.firstPair[state]], mdp.actionCount(state), 0.0);
     policy[pair] = 1;
   }
-  const int offset = mdp.firstOutcome[mdp.firstPair[state]];
-  std::vector<double> worst(mdp.firstOutcome[mdp.firstPair[state + 1]] - offset);
+  const int offset = mdp.firstOutcomeOfState(state);
+  std::vector<double> worst(mdp.outcomeCountOfState(state));
   bellman.answer(state, solved.robust.laterValues, policy, worst);
 
   const int first = mdp.firstOutcome[pair];

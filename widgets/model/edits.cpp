@@ -102,7 +102,7 @@ void addTransfer(Session& session) {
     twin.engine = source.engine == Engine::Ode ? Engine::Bullet : Engine::Ode;
     twin.name += "-" + optionOf(twin.engine).name;
     const auto isTwin = [&](const Sweep& other) {
-      return other.engine == twin.engine && other.x == twin.x && other.y == twin.y;
+      return other.engine == twin.engine && sameAxes(other, twin);
     };
     if (std::ranges::none_of(sweeps, isTwin)) addUniquely(sweeps, twin);
     project.transfers.push_back({source.name, std::ranges::find_if(sweeps, isTwin)->name});

@@ -58,8 +58,8 @@ void Session::followProject() {
   } else {
     rememberAsOutOfDate();
   }
-  if (next->project().sweeps != project().sweeps || !project().study.empty())
-    selection_.cell.reset();
+  const bool inStudy = !project().study.empty() || !next->project().study.empty();
+  if (inStudy || next->project().sweeps != project().sweeps) selection_.cell.reset();
   const int agent = project().agents.empty() ? 0 : results_->setups()[selection_.setup].declared;
   results_ = std::move(next);
   // An edit can add or merge a study's setups, so the selection holds on to its agent.
@@ -70,7 +70,6 @@ void Session::followProject() {
     return std::pair(-std::abs(setup.declared - agent), setup.isAt(selection_.levels));
   });
   selection_.setup = same == listed.end() ? 0 : *same;
-  if (!project().study.empty()) selection_.cell.reset();
   selection_ = clamped(std::exchange(resetting_, false) ? Selection{} : selection_);
   loadFromCache();
   Q_EMIT projectChanged();

@@ -41,7 +41,6 @@ class Playback {
   std::optional<Moment> ghost() const;
   /// The episode that is playing, as a batch of one.
   const Episodes& episode() const;
-  int episodeNumber() const { return number_; }
 
  private:
   class Run;

@@ -112,11 +112,10 @@ void ScenePanel::followSelection() {
   leaveCell_->setVisible(session_.selection().cell.has_value());
 
   Playback::Programme wanted = programme();
-  if (!playback_ || !samePlay(playback_->programme(), wanted)) {
+  // Another agent in the same cell starts from the cell's first episode too.
+  const bool replaysCell = sender() == &session_ && session_.selection().cell;
+  if (!playback_ || replaysCell || !samePlay(playback_->programme(), wanted)) {
     if (playback_ && playback_->task().spec().title != wanted.task->spec().title) camera_.reset();
-    playback_ = std::make_unique<Playback>(std::move(wanted));
-  } else if (sender() == &session_ && session_.selection().cell) {
-    // Another agent in the same cell starts from the cell's first episode too.
     playback_ = std::make_unique<Playback>(std::move(wanted));
   }
   followPolicy();

@@ -151,8 +151,7 @@ void MainWindow::makeMenus() {
 }
 
 void MainWindow::runEverything() {
-  if (QWidget* focused = focusWidget())
-    focused->clearFocus();  // takes in a number still being typed
+  files_.finishTyping();
   session_.run(tr("Train and test"));
 }
 

@@ -21,6 +21,8 @@ class ProjectFiles : public QObject {
   void openExample(const QString& name);
   /// Offers to save unsaved changes. False means that the user wants to stay.
   bool mayLeave();
+  /// A field that is still being typed in has not reached the project yet.
+  void finishTyping() const;
 
  private:
   void fillExamples(QMenu* menu, const QString& folder);
@@ -28,8 +30,6 @@ class ProjectFiles : public QObject {
   bool save(bool askWhere);
   void exportResults();
   void exportReport();
-  /// A field that is still being typed in has not reached the project yet.
-  void finishTyping() const;
 
   Session& session_;
   QWidget* window_;
