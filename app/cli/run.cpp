@@ -57,6 +57,16 @@ class ProgressBar {
   int lastTenth_ = -1;
 };
 
+void reportFailures(const Results& results) {
+  for (const Piece piece : results.pieces()) {
+    const Failure* failure = results.failure(piece.setup, piece.repeat);
+    if (!piece.isTraining() || failure == nullptr) continue;
+    fmt::print(stderr, "{}, seed {} failed, and is left out of the means: {}\n",
+               results.setups()[piece.setup].agent.name, results.seedOf(piece.repeat),
+               failure->reason);
+  }
+}
+
 void printSummary(const Results& results) {
   std::string csv;
   for (const ResultTable& table : resultTables()) {
@@ -88,6 +98,7 @@ void run(const RunArguments& arguments) {
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   fmt::print(stderr, "Computed {} of the project's {} trainings and sweeps in {}.\n", computed,
              results.pieces().size(), durationText(elapsed.count()));
+  reportFailures(results);
   if (!arguments.shard.empty()) {
     fmt::print(stderr, "When all shards are done, run once without --shard to write the tables.\n");
     return;

@@ -45,6 +45,14 @@ class Cancelled : public std::exception {
   const char* what() const noexcept override { return "cancelled"; }
 };
 
+/// Thrown by a training whose numbers have run away. It ends that one seed, not the job.
+class LossNotFinite : public std::exception {
+ public:
+  const char* what() const noexcept override {
+    return "the loss is no longer a finite number (NaN); try a lower learning rate or discount";
+  }
+};
+
 /// Runs a program's body, and turns an exception into a message on standard error and an exit
 /// status: 2 for an InputError, and 1 for any other.
 int exitStatusOf(const char* program, const std::function<int()>& body);

@@ -17,6 +17,9 @@ enum class Purpose : uint32_t {
   EvaluationStart,
   EvaluationNoise,
   Bootstrap,
+  ModelWeights,
+  Validation,
+  ActionSamples,
 };
 
 /// A stream of random numbers that is addressed, not shared: the same address gives the same

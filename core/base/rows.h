@@ -17,6 +17,8 @@ class Rows {
   int width() const { return width_; }
   T* data() { return values_.data(); }
   const T* data() const { return values_.data(); }
+  std::span<T> all() { return values_; }
+  std::span<const T> all() const { return values_; }
 
   std::span<T> operator[](int row) { return {data() + offset(row), static_cast<size_t>(width_)}; }
   std::span<const T> operator[](int row) const {

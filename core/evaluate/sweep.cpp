@@ -52,28 +52,18 @@ void scoreCells(const Task& task, const Policy& policy, const Sweep& sweep, int 
   const int total = count * sweep.episodes;
   std::vector<double> returns(total);
   Episodes episodes(task, sweep.engine);
-  Rows<float> actions;
+
   for (int started = 0; started < total;) {
     const int batch = std::min(batchSize, total - started);
     for (const int end = started + batch; started < end; ++started) {
       episodes.add(
           worlds[started / sweep.episodes].start(options.seed, started % sweep.episodes, started));
     }
-    while (episodes.count() > 0) {
-      throwIfStopped(options.stop);
-      policy.act(episodes.observations(), episodes.streams(), actions);
-      episodes.command(actions);
-      episodes.advance();
-      bool anyFinished = false;
-      for (int row = 0; row < episodes.count(); ++row) {
-        if (!episodes.finished(row)) continue;
-        anyFinished = true;
-        returns[episodes.id(row)] = episodes.score(row);
-        if (episodes.outcome(row).diverged)
-          ++scores[first + episodes.id(row) / sweep.episodes].diverged;
-      }
-      if (anyFinished) episodes.dropFinished();
-    }
+    episodes.playOut(policy, options.stop, [&](int row) {
+      returns[episodes.id(row)] = episodes.score(row);
+      if (episodes.outcome(row).diverged)
+        ++scores[first + episodes.id(row) / sweep.episodes].diverged;
+    });
     if (options.onProgress) options.onProgress(1.0 * batch / sweep.episodes / sweep.cells());
   }
   // Summed in the episodes' own order, not the order in which they ended.

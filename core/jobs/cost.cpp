@@ -25,9 +25,19 @@ double likelyCost(const Setup& setup, int sweep) {
   if (agent.source != Agent::Source::Trained) return 0;
   const bool branches = backupOf(agent.robustness.kind) != Backup::ObservedStep;
   const int tries = 1 + (branches ? agent.robustness.models : 0);
-  const double learning = 5 * kForwardPass * agent.ppo.passes;
-  return 1.0 * agent.ppo.iterations * agent.ppo.steps *
-         (learning + tries * (kForwardPass + stepCost(task, task.settings().engine)));
+  const auto steps = static_cast<double>(agent.learner.totalSteps());
+  const double stepping = steps * tries * stepCost(task, task.settings().engine);
+  const ReplaySettings* replay = agent.learner.replay();
+  if (replay == nullptr)
+    return stepping + steps * kForwardPass * (tries + 5 * agent.learner.ppo.passes);
+
+  // Forward passes for each replayed step: for its targets, and for learning from them.
+  const MpoSettings& mpo = agent.learner.mpo;
+  double passes = tries + 4;
+  if (agent.learner.kind == Learner::Ddpg) passes = 2 * tries + 11;
+  if (agent.learner.kind == Learner::Mpo)
+    passes = (1 + mpo.targetSamples) * tries + 9 + 1.5 * mpo.samples;
+  return stepping + kForwardPass * passes * replay->iterations * replay->updates * replay->batch;
 }
 
 }  // namespace ballast

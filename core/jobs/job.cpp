@@ -7,7 +7,7 @@
 
 #include "core/base/parallel.h"
 #include "core/jobs/cost.h"
-#include "core/learn/ppo.h"
+#include "core/learn/learner.h"
 #include "core/project/piece_file.h"
 
 namespace ballast {
@@ -75,20 +75,31 @@ class Job {
 
   void compute(Piece piece) {
     throwIfStopped(stop_);
-    auto content = std::make_shared<const PieceContent>(
-        piece.isTraining() ? PieceContent(train(piece)) : PieceContent(sweep(piece)));
-    results_.set(piece, std::move(content));
+    results_.set(piece, std::make_shared<const PieceContent>(contentOf(piece)));
     store_.save(results_, piece);
     const std::scoped_lock lock(mutex_);
     if (options_.onPieceDone) options_.onPieceDone(piece);
   }
 
-  Training train(Piece piece) {
+  PieceContent contentOf(Piece piece) {
+    const Setup& setup = results_.setups()[piece.setup];
+    if (const Failure* failure =
+            results_.failure(setup.continues ? setup.racer : piece.setup, piece.repeat))
+      return *failure;
+    if (!piece.isTraining()) return sweep(piece);
+    try {
+      return trainingOf(piece);
+    } catch (const LossNotFinite& error) {
+      return Failure{error.what()};
+    }
+  }
+
+  Training trainingOf(Piece piece) {
     const Setup& setup = results_.setups()[piece.setup];
     const Agent& agent = setup.agent;
     if (agent.source == Agent::Source::File) return imported(setup);
     const uint32_t seed = results_.seedOf(piece.repeat);
-    const double cost = likelyCost(setup, piece.sweep) / (agent.ppo.iterations + 1);
+    const double cost = likelyCost(setup, piece.sweep) / (agent.learner.iterations() + 1);
     Clock::time_point lastSnapshot;
     std::vector<CurvePoint> tested;
     const auto onIteration = [&](const Training& training) {
@@ -100,9 +111,9 @@ class Job {
       options_.onSnapshot(piece, training);
     };
     Training training =
-        trainPpo(*setup.task, agent.ppo, agent.robustness,
-                 {seed, stop_, onIteration,
-                  setup.continues ? results_.training(setup.racer, piece.repeat) : nullptr});
+        train(*setup.task, agent.learner, agent.robustness,
+              {seed, stop_, onIteration,
+               setup.continues ? results_.training(setup.racer, piece.repeat) : nullptr});
     if (setup.racer >= 0) training.curve = std::move(tested);
     return training;
   }

@@ -1,6 +1,5 @@
 #include "core/learn/ppo.h"
 
-#include <chrono>
 #include <numeric>
 
 #include "core/base/parallel.h"
@@ -25,17 +24,13 @@ int parallelEpisodes(int steps) {
 
 Training untrained(const Task& task, const PpoSettings& settings, uint32_t seed) {
   Random random(seed, Purpose::Weights);
-  const auto network = [&](int outputs, float outputGain) {
-    std::vector<int> sizes = {static_cast<int>(task.spec().observations.size())};
-    sizes.insert(sizes.end(), settings.hidden.begin(), settings.hidden.end());
-    sizes.push_back(outputs);
-    Mlp mlp(sizes);
-    mlp.initialize(random, outputGain);
-    return mlp;
-  };
   const ActionSpace space = task.actionSpace();
+  const int inputs = static_cast<int>(task.spec().observations.size());
+  const auto network = [&](int outputs, float outputGain) {
+    return randomNetwork(inputs, settings.hidden, outputs, Activation::Tanh, outputGain, random);
+  };
   // The actor's small last layer makes all actions about equally likely at first.
-  Training training = {.policy = {Scaling::forTask(task), network(space.size, 0.01F), space}};
+  Training training = {.policy = MlpPolicy::forTask(task, network(space.size, 0.01F))};
   training.critic = network(1, 1);
   if (!space.discrete) {
     training.logDeviation.assign(space.size, static_cast<float>(std::log(settings.exploration)));
@@ -68,21 +63,14 @@ class Ppo {
         shuffling_(options.seed, Purpose::Minibatches) {}
 
   Training train() && {
-    const auto start = std::chrono::steady_clock::now();
-    std::optional<double> score;
-    training_.curve.clear();
-    if (options_.onIteration) options_.onIteration(training_);
+    CurveRecorder curve(options_, training_);
     for (int iteration = 0; iteration < settings_.iterations; ++iteration) {
       collect();
       estimateAdvantages();
       const double left = 1 - static_cast<double>(iteration) / settings_.iterations;
       update(settings_.learningRate * (settings_.anneal ? left : 1));
 
-      if (const auto latest = rollout_.takeMeanScore()) score = latest;
-      const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-      training_.curve.push_back(
-          {(iteration + int64_t{1}) * settings_.steps, elapsed.count(), score});
-      if (options_.onIteration) options_.onIteration(training_);
+      curve.add(settings_.steps, rollout_.takeMeanScore());
     }
     critic_.scaleOutputs(static_cast<float>(valueScale_));
     return std::move(training_);
@@ -167,7 +155,8 @@ class Ppo {
     const auto criticPass = [&] {
       for (size_t part = 0; part < parts; ++part) {
         gather(part, criticBatch_);
-        criticGradient(critic_, criticBatch_, criticGradient_);
+        squaredErrorGradient(critic_, criticBatch_.observations, {}, criticBatch_.valueTargets,
+                             criticGradient_);
         criticAdam_.step(critic_.parameters(), criticGradient_, learningRate, kMaxGradientNorm);
       }
     };

@@ -110,16 +110,6 @@ void actorGradient(const Mlp& actor, std::span<const float> logDeviation, const 
   actor.backward(samples.observations, onTile, gradient.network);
 }
 
-void criticGradient(const Mlp& critic, const Samples& samples, AlignedFloats& gradient) {
-  const float perSample = 1 / static_cast<float>(samples.observations.count());
-  const auto onTile = [&](const Tile& tile) {
-    const Eigen::Map<const Eigen::ArrayXf> value(tile.outputs, tile.count);
-    Eigen::Map<Eigen::ArrayXf>(tile.outputGradient, tile.count) =
-        perSample * (value - inTile(samples.valueTargets, tile));
-  };
-  critic.backward(samples.observations, onTile, gradient);
-}
-
 float sampleAction(std::span<const float> output, std::span<const float> logDeviation,
                    Random& random, std::span<float> action) {
   if (!logDeviation.empty()) {

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "core/rollout/training.h"
+#include "core/nn/mlp.h"
+#include "core/rollout/learner_settings.h"
 
-// PPO's two losses. Their gradients are written out by hand, because autograd's overhead would be
-// most of the training time; the tests hold them against LibTorch's autograd.
+// PPO's policy loss. Its gradient is written out by hand, because autograd's overhead would be
+// most of the training time; the tests hold it against LibTorch's autograd.
 namespace ballast {
 
 /// Collected steps, one in each row.
@@ -32,9 +33,6 @@ struct ActorGradient {
 /// The actor outputs logits, or if `logDeviation` is not empty the mean of a Gaussian.
 void actorGradient(const Mlp& actor, std::span<const float> logDeviation, const Samples& samples,
                    const PpoSettings& settings, ActorGradient& gradient);
-
-/// The gradient of mean((V - target)^2) / 2.
-void criticGradient(const Mlp& critic, const Samples& samples, AlignedFloats& gradient);
 
 /// Draws an action from the actor's output, and returns its log probability.
 float sampleAction(std::span<const float> output, std::span<const float> logDeviation,

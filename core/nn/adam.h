@@ -11,6 +11,7 @@ class Adam {
   explicit Adam(size_t size) : mean_(size), meanSquare_(size) {}
 
   /// One step down `gradient`, which is first shortened to at most `maxNorm`.
+  /// Throws LossNotFinite, and changes nothing, unless the gradient is finite.
   void step(std::span<float> parameters, std::span<const float> gradient, double learningRate,
             double maxNorm);
 

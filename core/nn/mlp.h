@@ -7,6 +7,7 @@
 
 #include "core/base/random.h"
 #include "core/base/rows.h"
+#include "core/nn/activation.h"
 
 namespace ballast {
 
@@ -24,11 +25,22 @@ struct Layer {
   int outputStride = 0;
   int weights = 0;
   int biases = 0;
+  Activation activation = Activation::Identity;
 
   int weight(int input, int output) const {
     return weights + input * inputStride + output * outputStride;
   }
   int bias(int output) const { return biases + output; }
+};
+
+/// A layer without the kernel's padding, as files hold it.
+struct DenseLayer {
+  std::vector<float> weights;  ///< Output by output.
+  std::vector<float> biases;
+  Activation activation = Activation::Identity;
+
+  int outputs() const { return static_cast<int>(biases.size()); }
+  int inputs() const { return static_cast<int>(weights.size() / biases.size()); }
 };
 
 /// A run of samples on its way through the network, small enough to stay in the cache.
@@ -41,16 +53,21 @@ struct Tile {
 };
 constexpr int kTileSamples = 96;
 
-/// A multi-layer perceptron with tanh hidden layers and a linear output layer.
+/// A multi-layer perceptron with a linear output layer.
 class Mlp {
  public:
   /// `sizes` runs from the inputs over at least one hidden layer to the outputs. Weights are zero.
-  explicit Mlp(std::vector<int> sizes);
+  explicit Mlp(std::vector<int> sizes, Activation activation = Activation::Tanh);
+  /// From layers as files hold them. Their sizes must fit together.
+  explicit Mlp(const std::vector<DenseLayer>& dense);
+  std::vector<DenseLayer> dense() const;
 
   /// Orthogonal weights and zero biases; `outputGain` scales the last layer.
   void initialize(Random& random, float outputGain);
   /// Multiplies every output by `factor`, by scaling the last layer.
   void scaleOutputs(float factor);
+  /// Moves the parameters a `share` of the way to those of a network of the same shape.
+  void moveTowards(const Mlp& other, float share);
 
   /// A sample's outputs do not depend on the rest of the batch, to the last bit.
   void forward(const Rows<float>& inputs, Rows<float>& outputs) const;
@@ -59,6 +76,8 @@ class Mlp {
   /// `loss` and backward before the next one starts.
   void backward(const Rows<float>& inputs, const std::function<void(const Tile&)>& loss,
                 AlignedFloats& gradient) const;
+  /// The gradient of the sum of each sample's outputs with respect to its inputs.
+  void inputGradient(const Rows<float>& inputs, Rows<float>& gradient) const;
 
   const std::vector<int>& sizes() const { return sizes_; }
   const std::vector<Layer>& layers() const { return layers_; }

@@ -6,41 +6,21 @@
 #define HWY_TARGET_INCLUDE "core/nn/mlp_kernel.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "core/nn/activation_kernel.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ballast::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-constexpr hn::CappedTag<float, 16> kFloats;
-using Vector = hn::Vec<decltype(kFloats)>;
-constexpr int kLanes = static_cast<int>(hn::MaxLanes(kFloats));
-
 // A block of the result that fills the registers: 24 of AVX-512's 32, and 12 of the others' 16.
 constexpr int kBlockRows = 6;
 constexpr int kBlockVectors = kLanes == 16 ? 4 : 2;
 
-HWY_INLINE Vector all(float value) { return hn::Set(kFloats, value); }
-
-/// A minimax rational fit to tanh on [-8, 8]. It is within 5e-7 of tanh everywhere.
-HWY_INLINE Vector tanh(Vector x) {
-  x = hn::Min(hn::Max(x, all(-8)), all(8));
-  const Vector square = hn::Mul(x, x);
-  Vector above = hn::MulAdd(square, all(1.1475142e-05F), all(0.00295581037F));
-  above = hn::MulAdd(square, above, all(0.129303573F));
-  above = hn::MulAdd(square, above, all(1));
-  Vector below = hn::MulAdd(square, all(2.47324157e-07F), all(0.0002393153F));
-  below = hn::MulAdd(square, below, all(0.0238357963F));
-  below = hn::MulAdd(square, below, all(0.462636115F));
-  below = hn::MulAdd(square, below, all(1));
-  return hn::Div(hn::Mul(x, above), below);
-}
-
-/// The three matrix products of a layer differ only in how a sum starts and ends.
+/// The matrix products of a layer differ only in how a sum starts and ends.
 enum class Pass {
-  Forward,         ///< result = tanh(bias + left * right)
-  InputGradient,   ///< result = (left * right) (1 - activation^2)
+  Forward,         ///< result = bias + left * right
+  ThroughTanh,     ///< result = (left * right) (1 - activation^2)
+  ThroughSlopes,   ///< result = (left * right) slope
   WeightGradient,  ///< result += left * right
 };
 
@@ -55,7 +35,7 @@ struct Product {
   int rows;
   int depth;
   ptrdiff_t width;
-  const float* extra = nullptr;  ///< The biases, or the activations in the shape of the result.
+  const float* extra = nullptr;  ///< The biases; or activations or slopes, shaped like the result.
 };
 
 template <Pass kPass, int kRows, int kVectors>
@@ -96,9 +76,9 @@ HWY_INLINE void multiplyBlock(const Product& p, int row, int column) {
     for (ptrdiff_t v = 0; v < kVectors; ++v) {
       const ptrdiff_t offset = r * p.width + v * kLanes;
       Vector sum = sums[r][v];
-      if constexpr (kPass == Pass::InputGradient) {
-        const Vector activation = hn::Load(kFloats, p.extra + row * p.width + column + offset);
-        sum = hn::Mul(sum, hn::NegMulAdd(activation, activation, all(1)));
+      if constexpr (kPass == Pass::ThroughTanh || kPass == Pass::ThroughSlopes) {
+        const Vector kept = hn::Load(kFloats, p.extra + row * p.width + column + offset);
+        sum = hn::Mul(sum, kPass == Pass::ThroughTanh ? hn::NegMulAdd(kept, kept, all(1)) : kept);
       }
       hn::Store(sum, kFloats, result + offset);
     }
@@ -130,20 +110,13 @@ void multiply(const Product& p) {
   }
   for (; column + 2 * kLanes <= p.width; column += 2 * kLanes) multiplyColumns<kPass, 2>(p, column);
   if (column < p.width) multiplyColumns<kPass, 1>(p, column);
-  if constexpr (kPass == Pass::Forward) {
-    // A loop of its own: inside the block, its constants would push the sums out of the registers.
-    float* const end = p.result + p.rows * p.width;
-#pragma GCC unroll 2
-    for (float* value = p.result; value < end; value += kLanes) {
-      hn::Store(tanh(hn::Load(kFloats, value)), kFloats, value);
-    }
-  }
 }
 
 /// Each thread's memory for one tile.
 struct Workspace {
   std::vector<AlignedFloats> activations;  // for each hidden layer
-  std::vector<AlignedFloats> transposed;   // the weights between hidden layers
+  std::vector<AlignedFloats> slopes;
+  std::vector<AlignedFloats> transposed;  // the weights between hidden layers
   AlignedFloats delta;
   AlignedFloats earlierDelta;
   AlignedFloats outputs;
@@ -157,48 +130,62 @@ Workspace& workspaceFor(const Mlp& network) {
     if (buffer.size() < size) buffer.resize(size);
   };
   grow(workspace.activations, layers.size());
+  grow(workspace.slopes, layers.size());
   grow(workspace.transposed, layers.size());
   for (size_t i = 0; i < layers.size(); ++i) {
     const size_t size = size_t{kTileSamples} * padded(layers[i].outputs);
     for (AlignedFloats* buffer :
-         {&workspace.activations[i], &workspace.delta, &workspace.earlierDelta, &workspace.outputs,
-          &workspace.outputGradient}) {
+         {&workspace.activations[i], &workspace.slopes[i], &workspace.delta,
+          &workspace.earlierDelta, &workspace.outputs, &workspace.outputGradient}) {
       grow(*buffer, size);
     }
   }
   return workspace;
 }
 
-/// The output layer is too narrow for a vector, so each output is a dot product.
+/// `count` rows of `width` floats, each times one row of `weights`. The outputs of the last layer,
+/// and the inputs of the first, are too few to fill a vector, so each is a dot product.
+void dotProducts(const float* rows, int count, ptrdiff_t width, const float* weights, float bias,
+                 float* results, ptrdiff_t resultStride) {
+  for (int s = 0; s < count; ++s) {
+    Vector sum = hn::Zero(kFloats);
+#pragma GCC unroll 4
+    for (int i = 0; i < width; i += kLanes) {
+      sum =
+          hn::MulAdd(hn::Load(kFloats, rows + s * width + i), hn::Load(kFloats, weights + i), sum);
+    }
+    results[s * resultStride] = bias + hn::GetLane(hn::SumOfLanes(kFloats, sum));
+  }
+}
+
 void forwardOutputLayer(const Layer& layer, const float* parameters, const float* hidden, int count,
                         float* outputs, ptrdiff_t sampleStride, ptrdiff_t outputStride) {
-  const ptrdiff_t width = layer.outputStride;
   for (int o = 0; o < layer.outputs; ++o) {
-    const float* weights = parameters + layer.weight(0, o);
-    const float bias = parameters[layer.bias(o)];
-    for (int s = 0; s < count; ++s) {
-      Vector sum = hn::Zero(kFloats);
-#pragma GCC unroll 4
-      for (int i = 0; i < width; i += kLanes) {
-        sum = hn::MulAdd(hn::Load(kFloats, hidden + s * width + i), hn::Load(kFloats, weights + i),
-                         sum);
-      }
-      outputs[s * sampleStride + o * outputStride] =
-          bias + hn::GetLane(hn::SumOfLanes(kFloats, sum));
-    }
+    dotProducts(hidden, count, layer.outputStride, parameters + layer.weight(0, o),
+                parameters[layer.bias(o)], outputs + o * outputStride, sampleStride);
   }
 }
 
 /// Fills the workspace's activations, and returns those of the last hidden layer.
 const float* forwardHiddenLayers(const Mlp& network, const float* inputs, int count,
-                                 Workspace& workspace) {
+                                 Workspace& workspace, bool keepsSlopes) {
   const float* parameters = network.parameters().data();
   int inputStride = network.sizes().front();
   for (size_t i = 0; i + 1 < network.layers().size(); ++i) {
     const Layer& layer = network.layers()[i];
+    const ptrdiff_t width = layer.inputStride;
     float* activations = workspace.activations[i].data();
     multiply<Pass::Forward>({inputs, inputStride, 1, parameters + layer.weights, activations, count,
-                             layer.inputs, layer.inputStride, parameters + layer.biases});
+                             layer.inputs, width, parameters + layer.biases});
+    // A loop of its own: inside a block, its constants would push the sums out of the registers.
+    activate(layer.activation, activations, count * width,
+             keepsSlopes ? workspace.slopes[i].data() : nullptr);
+    if (layer.activation == Activation::Sigmoid || layer.activation == Activation::Softplus) {
+      // These two turn the padding's zeros into numbers, from which weights would learn.
+      for (float* row = activations; row < activations + count * width; row += width) {
+        std::fill(row + layer.outputs, row + width, 0.0F);
+      }
+    }
     inputs = activations;
     inputStride = layer.inputStride;
   }
@@ -233,37 +220,50 @@ void transposeHiddenWeights(const Mlp& network, Workspace& workspace) {
   }
 }
 
-/// Adds the tile's share to `gradient`, from the output layer down to the first.
-void backwardTile(const Mlp& network, const float* inputs, int count, Workspace& workspace,
-                  float* gradient) {
+/// Carries a gradient back through the activation of hidden layer `i`.
+void multiplyThrough(const Mlp& network, size_t i, const Workspace& workspace, Product product) {
+  const bool isTanh = network.layers()[i].activation == Activation::Tanh;
+  product.extra = (isTanh ? workspace.activations : workspace.slopes)[i].data();
+  isTanh ? multiply<Pass::ThroughTanh>(product) : multiply<Pass::ThroughSlopes>(product);
+}
+
+/// Goes from the output layer down to the first, and returns the gradient of that one's sums. On
+/// the way it adds the tile's share to the parameters' `gradient`, unless that is null.
+const float* backwardTile(const Mlp& network, const float* inputs, int count, Workspace& workspace,
+                          float* gradient) {
   const auto& layers = network.layers();
   const Layer& last = layers.back();
   const float* outputGradient = workspace.outputGradient.data();
-  const float* hidden = workspace.activations[layers.size() - 2].data();
   float* delta = workspace.delta.data();
   float* earlierDelta = workspace.earlierDelta.data();
 
-  for (ptrdiff_t o = 0; o < last.outputs; ++o) {
-    float sum = 0;
-    for (int s = 0; s < count; ++s) sum += outputGradient[o * count + s];
-    gradient[last.biases + o] += sum;
+  if (gradient != nullptr) {
+    for (ptrdiff_t o = 0; o < last.outputs; ++o) {
+      float sum = 0;
+      for (int s = 0; s < count; ++s) sum += outputGradient[o * count + s];
+      gradient[last.biases + o] += sum;
+    }
+    multiply<Pass::WeightGradient>(
+        {outputGradient, count, 1, workspace.activations[layers.size() - 2].data(),
+         gradient + last.weights, last.outputs, count, last.outputStride});
   }
-  multiply<Pass::WeightGradient>({outputGradient, count, 1, hidden, gradient + last.weights,
-                                  last.outputs, count, last.outputStride});
-  multiply<Pass::InputGradient>({outputGradient, 1, count,
-                                 network.parameters().data() + last.weights, delta, count,
-                                 last.outputs, last.outputStride, hidden});
+  multiplyThrough(network, layers.size() - 2, workspace,
+                  {outputGradient, 1, count, network.parameters().data() + last.weights, delta,
+                   count, last.outputs, last.outputStride});
 
-  for (int i = static_cast<int>(layers.size()) - 2; i >= 0; --i) {
+  for (size_t i = layers.size() - 2;; --i) {
     const Layer& layer = layers[i];
     const float* below = i > 0 ? workspace.activations[i - 1].data() : inputs;
     const int belowWidth = i > 0 ? padded(layer.inputs) : layer.inputs;
-    addColumnSums(delta, count, layer.inputStride, gradient + layer.biases);
-    multiply<Pass::WeightGradient>({below, 1, belowWidth, delta, gradient + layer.weights,
-                                    layer.inputs, count, layer.inputStride});
-    if (i == 0) break;
-    multiply<Pass::InputGradient>({delta, layer.inputStride, 1, workspace.transposed[i].data(),
-                                   earlierDelta, count, layer.outputs, belowWidth, below});
+    if (gradient != nullptr) {
+      addColumnSums(delta, count, layer.inputStride, gradient + layer.biases);
+      multiply<Pass::WeightGradient>({below, 1, belowWidth, delta, gradient + layer.weights,
+                                      layer.inputs, count, layer.inputStride});
+    }
+    if (i == 0) return delta;
+    multiplyThrough(network, i - 1, workspace,
+                    {delta, layer.inputStride, 1, workspace.transposed[i].data(), earlierDelta,
+                     count, layer.outputs, belowWidth});
     std::swap(delta, earlierDelta);
   }
 }
@@ -275,7 +275,8 @@ void forwardBatch(const Mlp& network, const Rows<float>& inputs, Rows<float>& ou
   const Layer& last = network.layers().back();
   for (int first = 0; first < inputs.count(); first += kTileSamples) {
     const int count = std::min(kTileSamples, inputs.count() - first);
-    const float* hidden = forwardHiddenLayers(network, inputs[first].data(), count, workspace);
+    const float* hidden =
+        forwardHiddenLayers(network, inputs[first].data(), count, workspace, false);
     forwardOutputLayer(last, network.parameters().data(), hidden, count, outputs[first].data(),
                        last.outputs, 1);
   }
@@ -287,11 +288,28 @@ void backwardBatch(const Mlp& network, const Rows<float>& inputs,
   transposeHiddenWeights(network, workspace);
   for (int first = 0; first < inputs.count(); first += kTileSamples) {
     const int count = std::min(kTileSamples, inputs.count() - first);
-    const float* hidden = forwardHiddenLayers(network, inputs[first].data(), count, workspace);
+    const float* hidden =
+        forwardHiddenLayers(network, inputs[first].data(), count, workspace, true);
     forwardOutputLayer(network.layers().back(), network.parameters().data(), hidden, count,
                        workspace.outputs.data(), 1, count);
     loss({first, count, workspace.outputs.data(), workspace.outputGradient.data()});
     backwardTile(network, inputs[first].data(), count, workspace, gradient);
+  }
+}
+
+void inputGradientBatch(const Mlp& network, const Rows<float>& inputs, Rows<float>& gradient) {
+  Workspace& workspace = workspaceFor(network);
+  const Layer& layer = network.layers().front();
+  transposeHiddenWeights(network, workspace);
+  std::fill_n(workspace.outputGradient.data(), kTileSamples * network.sizes().back(), 1.0F);
+  for (int first = 0; first < inputs.count(); first += kTileSamples) {
+    const int count = std::min(kTileSamples, inputs.count() - first);
+    forwardHiddenLayers(network, inputs[first].data(), count, workspace, true);
+    const float* delta = backwardTile(network, inputs[first].data(), count, workspace, nullptr);
+    for (int i = 0; i < layer.inputs; ++i) {
+      dotProducts(delta, count, layer.inputStride, &network.parameters()[layer.weight(i, 0)], 0,
+                  &gradient[first][i], layer.inputs);
+    }
   }
 }
 
@@ -303,10 +321,16 @@ namespace ballast {
 
 HWY_EXPORT(forwardBatch);
 HWY_EXPORT(backwardBatch);
+HWY_EXPORT(inputGradientBatch);
 
 void Mlp::forward(const Rows<float>& inputs, Rows<float>& outputs) const {
   outputs.resize(inputs.count(), sizes_.back());
   HWY_DYNAMIC_DISPATCH(forwardBatch)(*this, inputs, outputs);
+}
+
+void Mlp::inputGradient(const Rows<float>& inputs, Rows<float>& gradient) const {
+  gradient.resize(inputs.count(), inputs.width());
+  HWY_DYNAMIC_DISPATCH(inputGradientBatch)(*this, inputs, gradient);
 }
 
 void Mlp::backward(const Rows<float>& inputs, const std::function<void(const Tile&)>& loss,

@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/project/project.h"
+#include "core/rollout/learner_settings.h"
 
 namespace ballast {
 namespace {
@@ -48,7 +49,8 @@ void assignToItems(toml::array& items, const std::string& list, std::string rest
   if (!chosen.empty() || rest.starts_with("*."))
     rest.erase(0, std::max<size_t>(chosen.size(), 1) + 1);
   const std::vector<std::string> path = split(rest, '.');
-  const std::vector<std::string> tables = {"ppo", "uncertainty", "x", "y"};
+  std::vector<std::string> tables = {"uncertainty", "x", "y"};
+  for (const Option& learner : options(Learner())) tables.push_back(learner.name);
   if (chosen.empty() && path.size() > 1 && std::ranges::count(tables, path.front()) == 0) {
     names.insert(names.end(), tables.begin(), tables.end());
     throw InputError(unknownName(list + " or table", path.front(), names));

@@ -24,18 +24,12 @@ std::vector<float> finiteFloats(const json& list, size_t size) {
   return values;
 }
 
-/// Weights go output by output, without the kernel's padding.
 json encode(const Mlp& network) {
   json layers = json::array();
-  for (const Layer& layer : network.layers()) {
-    std::vector<float> weights;
-    std::vector<float> biases;
-    for (int o = 0; o < layer.outputs; ++o) {
-      biases.push_back(network.parameters()[layer.bias(o)]);
-      for (int i = 0; i < layer.inputs; ++i)
-        weights.push_back(network.parameters()[layer.weight(i, o)]);
-    }
-    layers.push_back({{"weights", weights}, {"biases", biases}});
+  for (const DenseLayer& layer : network.dense()) {
+    layers.push_back({{"weights", layer.weights},
+                      {"biases", layer.biases},
+                      {"activation", optionOf(layer.activation).name}});
   }
   return {{"sizes", network.sizes()}, {"layers", std::move(layers)}};
 }
@@ -43,24 +37,16 @@ json encode(const Mlp& network) {
 Mlp decodeNetwork(const json& stored) {
   const auto sizes = stored.at("sizes").get<std::vector<int>>();
   const json& layers = stored.at("layers");
-  // Before anything is allocated: the sizes must be backed by numbers in the file.
   require(sizes.size() == layers.size() + 1);
+  std::vector<DenseLayer> dense;
   for (size_t i = 0; i < layers.size(); ++i) {
-    require(sizes[i] > 0 && sizes[i + 1] > 0 &&
-            std::ssize(layers.at(i).at("weights")) == int64_t{sizes[i]} * sizes[i + 1]);
+    require(sizes[i] > 0 && sizes[i + 1] > 0);
+    const json& layer = layers.at(i);
+    dense.push_back({finiteFloats(layer.at("weights"), int64_t{sizes[i]} * sizes[i + 1]),
+                     finiteFloats(layer.at("biases"), sizes[i + 1])});
+    choice(dense.back().activation).select(layer.value("activation", "tanh"));
   }
-  Mlp network(sizes);
-  for (size_t l = 0; l < layers.size(); ++l) {
-    const Layer& layer = network.layers()[l];
-    const auto weights = finiteFloats(layers[l]["weights"], layers[l]["weights"].size());
-    const auto biases = finiteFloats(layers[l].at("biases"), layer.outputs);
-    const float* weight = weights.data();
-    for (int o = 0; o < layer.outputs; ++o) {
-      network.parameters()[layer.bias(o)] = biases[o];
-      for (int i = 0; i < layer.inputs; ++i) network.parameters()[layer.weight(i, o)] = *weight++;
-    }
-  }
-  return network;
+  return Mlp(dense);
 }
 
 json encode(const Training& training) {
@@ -70,8 +56,12 @@ json encode(const Training& training) {
                  {"centre", policy.scaling.centre},
                  {"factor", policy.scaling.factor},
                  {"actor", encode(policy.network)},
+                 {"squashes", policy.squashes},
+                 {"acts_by_value", training.actsByValue},
                  {"log_deviation", training.logDeviation},
                  {"curve", json::array()}};
+  if (std::isfinite(policy.scaling.limit)) stored["limit"] = policy.scaling.limit;
+  for (const Range& unit : policy.units) stored["units"].push_back({unit.low, unit.high});
   if (training.critic) stored["critic"] = encode(*training.critic);
   for (const CurvePoint& point : training.curve) {
     stored["curve"].push_back(
@@ -86,11 +76,21 @@ Training decodeTraining(const json& stored) {
   const ActionSpace space = {stored.at("discrete"), actor.sizes().back()};
   Scaling scaling = {finiteFloats(stored.at("centre"), inputs),
                      finiteFloats(stored.at("factor"), inputs)};
-  Training training = {{std::move(scaling), std::move(actor), space},
-                       finiteFloats(stored.at("log_deviation"), space.discrete ? 0 : space.size)};
+  scaling.limit = stored.value("limit", scaling.limit);
+  require(scaling.limit > 0);
+  Training training = {{std::move(scaling), std::move(actor), space}};
+  training.policy.squashes = stored.value("squashes", false);
+  for (const json& unit : stored.value("units", json::array()))
+    training.policy.units.push_back({unit.at(0), unit.at(1)});
+  require(training.policy.units.empty() || std::ssize(training.policy.units) == space.size);
+  training.actsByValue = stored.value("acts_by_value", false);
+  if (const json& spread = stored.at("log_deviation"); !spread.empty())
+    training.logDeviation = finiteFloats(spread, space.size);
   if (stored.contains("critic")) {
-    const Mlp& critic = training.critic.emplace(decodeNetwork(stored["critic"]));
-    require(critic.sizes().front() == inputs && critic.sizes().back() == 1);
+    const std::vector<int>& sizes =
+        training.critic.emplace(decodeNetwork(stored["critic"])).sizes();
+    const bool takesAction = !space.discrete && sizes.front() == inputs + space.size;
+    require((sizes.front() == inputs || takesAction) && sizes.back() == 1);
   }
   for (const json& point : stored.at("curve")) {
     training.curve.push_back({point.at(0), point.at(1)});
@@ -108,6 +108,8 @@ json encode(const Scores& scores) {
   }
   return {{"kind", "scores"}, {"means", std::move(means)}, {"diverged", std::move(diverged)}};
 }
+
+json encode(const Failure& failure) { return {{"kind", "failure"}, {"reason", failure.reason}}; }
 
 Scores decodeScores(const json& stored) {
   const json& means = stored.at("means");
@@ -142,6 +144,7 @@ PieceContent decodePiece(std::string_view bytes, const std::string& source) {
                       source, format, kPieceFormat));
     }
     if (stored.at("kind") == "scores") return decodeScores(stored);
+    if (stored.at("kind") == "failure") return Failure{stored.at("reason")};
     return decodeTraining(stored);
   } catch (const json::exception&) {
     throw DamagedFile(source + " is cut short or damaged");
@@ -157,6 +160,9 @@ PieceContent loadPiece(const std::filesystem::path& file) {
 Training loadPolicy(const std::filesystem::path& file) {
   PieceContent content = loadPiece(file);
   if (auto* training = std::get_if<Training>(&content)) return std::move(*training);
+  if (const auto* failure = std::get_if<Failure>(&content)) {
+    throw InputError(file.string() + " is of a training that failed: " + failure->reason);
+  }
   throw InputError(file.string() + " holds scores, not a policy");
 }
 

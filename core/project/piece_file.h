@@ -6,7 +6,7 @@
 // Policies and sweep scores as bytes: CBOR, with a format number.
 namespace ballast {
 
-constexpr int kPieceFormat = 1;
+constexpr int kPieceFormat = 2;
 
 /// A file that is cut short or is something else altogether.
 class DamagedFile : public InputError {

@@ -49,7 +49,7 @@ bool PieceStore::load(Results& results, Piece piece) const {
   const bool fits = piece.isTraining() ? training != nullptr && training->policy.fits(*setup.task)
                                        : scores != nullptr && std::ssize(*scores) ==
                                                                   setup.sweeps[piece.sweep].cells();
-  if (!fits) return false;
+  if (!fits && !std::holds_alternative<Failure>(*content)) return false;
   results.set(piece, std::move(content));
   if (kind_ == Kind::Cache) {
     std::error_code ignored;  // the time only orders the files for `shrinkTo`

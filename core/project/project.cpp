@@ -5,7 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/toml_fields.h"
-#include "core/rollout/robust_rollout.h"
+#include "core/rollout/training_models.h"
 
 namespace ballast {
 namespace {
@@ -37,9 +37,12 @@ void validateEach(const std::vector<Item>& items, const std::string& key, Check 
 
 void validate(Agent agent, const Task& task) {
   if (agent.source != Agent::Source::Trained) return;
-  underKey("ppo", [&] { validate(agent.ppo); });
   validate(fields(agent));
   resolve(agent.robustness.uncertainty, task);
+  const bool branches = backupOf(agent.robustness.kind) != Backup::ObservedStep;
+  const size_t models = branches ? backupModels(task, agent.robustness, 0).size() : 0;
+  natureOf(agent.robustness, models, 0);
+  validate(agent.learner, task, models);
 }
 
 void validate(Transfer transfer, const Project& project) {
@@ -73,13 +76,13 @@ bool passes(Check check) {
 }
 
 void moveAgent(Agent& agent, const Task& from, const Task& to) {
-  PpoSettings oldDefaults = PpoSettings::forTask(from);
-  std::string chosen;
-  Fields defaults = fields(oldDefaults);
-  std::erase_if(defaults, [&](const Field& f) { return agent.givenPpoKeys.contains(f.key); });
-  for (const std::string& line : assignments(fields(agent.ppo), defaults)) chosen += line + "\n";
-  agent.ppo = PpoSettings::forTask(to);
-  readFields(parseToml(chosen, "PPO's settings"), fields(agent.ppo));
+  LearnerSettings learner = LearnerSettings::forTask(to, agent.learner.kind);
+  for (const Learner kind : kLearners) {
+    const std::string chosen =
+        fmt::format("{}", fmt::join(chosenSettings(agent, kind, from), "\n"));
+    readFields(parseToml(chosen, "the learner's settings"), fields(learner, kind));
+  }
+  agent.learner = learner;
 
   Uncertainty moved;
   for (const auto& entry : agent.robustness.uncertainty) {
@@ -99,11 +102,22 @@ void moveAgent(Agent& agent, const Task& from, const Task& to) {
 Fields fields(Agent& agent) {
   Fields all = {{"name", "Name", &agent.name, {}, "", "How charts and tables refer to it."}};
   if (agent.source != Agent::Source::Trained) return all;
-  all.push_back({"learner", "Learner", choice(agent.learner), {}, "", "The learning algorithm."});
-  for (Field& field : fields(agent.robustness, agent.ppo.defaultPessimism(agent.robustness.kind))) {
+  all.push_back(
+      {"learner", "Learner", choice(agent.learner.kind), {}, "", "The learning algorithm."});
+  for (Field& field :
+       fields(agent.robustness, agent.learner.defaultPessimism(agent.robustness.kind))) {
     all.push_back(std::move(field));
   }
   return all;
+}
+
+std::vector<std::string> chosenSettings(Agent agent, Learner learner, const Task& task) {
+  LearnerSettings usual = LearnerSettings::forTask(task);
+  Fields defaults = fields(usual, learner);
+  std::erase_if(defaults, [&](const Field& field) {
+    return agent.givenKeys.contains(optionOf(learner).name + "." + field.key);
+  });
+  return assignments(fields(agent.learner, learner), defaults);
 }
 
 Fields fields(Transfer& transfer) {

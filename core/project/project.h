@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/evaluate/sweep.h"
+#include "core/rollout/learner_settings.h"
 #include "core/rollout/training.h"
 #include "core/tabular/lab_settings.h"
 
@@ -15,19 +16,21 @@ struct Agent {
   std::string name;
   Source source = Source::Trained;
 
-  Learner learner = Learner::Ppo;
+  LearnerSettings learner = {};
   RobustnessSettings robustness = {};
-  PpoSettings ppo = {};
-  /// PPO's keys that the user gave. They stay as they are when the task's defaults change.
-  std::set<std::string> givenPpoKeys = {};
+  /// The learners' keys that the user gave, such as "ppo.gamma". They stay as they are when the
+  /// task's defaults change.
+  std::set<std::string> givenKeys = {};
 
   std::filesystem::path policyFile = {};
   std::string policyChecksum = {};  ///< Of that file's content.
 
   bool operator==(const Agent&) const = default;
 };
-/// The plain settings; PPO's, the uncertainty and the source are read apart.
+/// The plain settings; the learners' tables, the uncertainty and the source are read apart.
 Fields fields(Agent& agent);
+/// The agent's settings for one learner that are not the task's defaults, each as "key = value".
+std::vector<std::string> chosenSettings(Agent agent, Learner learner, const Task& task);
 
 /// A comparison of two sweeps, by their names.
 struct Transfer {
@@ -75,8 +78,8 @@ Fields fields(Project& project);
 /// Checks all of a project before any work starts. Throws SettingError.
 void validate(const Project& project);
 
-/// The project moved to another task. Uncertainty and sweeps carry over where they can, and PPO
-/// takes the new task's defaults except where the user chose.
+/// The project moved to another task. Uncertainty and sweeps carry over where they can, and the
+/// learners take the new task's defaults except where the user chose.
 Project withTask(Project project, const TaskSettings& task);
 
 }  // namespace ballast

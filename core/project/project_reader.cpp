@@ -99,7 +99,7 @@ void readPolicyFile(const toml::table& table, const Task& task, const fs::path& 
 }
 
 Agent readAgent(const toml::table& table, const Task& task, const fs::path& folder) {
-  Agent agent = {.ppo = PpoSettings::forTask(task)};
+  Agent agent = {.learner = LearnerSettings::forTask(task)};
   if (table.contains("baseline")) {
     agent.source = Agent::Source::Random;
     readFields(table, fields(agent), {"baseline"});
@@ -113,11 +113,17 @@ Agent readAgent(const toml::table& table, const Task& task, const fs::path& fold
     readPolicyFile(table, task, folder, agent);
     return agent;
   }
-  readFields(table, fields(agent), {"ppo", "uncertainty", "baseline", "policy"});
-  readTable(table, "ppo", [&](const toml::table& ppo) {
-    readFields(ppo, fields(agent.ppo));
-    for (const auto& entry : ppo) agent.givenPpoKeys.emplace(entry.first.str());
-  });
+  std::vector<std::string> otherKeys = {"uncertainty", "baseline", "policy"};
+  for (const Learner learner : kLearners) {
+    const std::string name = otherKeys.emplace_back(optionOf(learner).name);
+    readTable(table, name, [&](const toml::table& own) {
+      readFields(own, fields(agent.learner, learner));
+      for (const auto& entry : own)
+        agent.givenKeys.insert(name + "." + std::string(entry.first.str()));
+    });
+  }
+  if (table.contains("weights")) agent.robustness.weighting = Weighting::Given;
+  readFields(table, fields(agent), otherKeys);
   readTable(table, "uncertainty", [&](const toml::table& all) {
     for (const auto& entry : all) {
       const std::string name(entry.first.str());

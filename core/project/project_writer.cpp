@@ -118,7 +118,9 @@ class Writer {
 
   void writeAgent(Agent& agent) {
     lines_.emplace_back("\n[[agent]]");
-    Agent defaults = {.ppo = PpoSettings::forTask(task_)};
+    Agent defaults;
+    // A list of weights implies that they are given, so any other weighting must be spelt out.
+    if (!agent.robustness.weights.empty()) defaults.robustness.weighting = Weighting::Given;
     append(lines_, differing(fields(agent), fields(defaults)));
     if (agent.source == Agent::Source::Random) {
       lines_.emplace_back("baseline = \"random\"");
@@ -126,9 +128,12 @@ class Writer {
       lines_.push_back("policy = " + fileName(agent.policyFile));
       if (!folder_) lines_.push_back("policy_checksum = " + quotedText(agent.policyChecksum));
     } else {
-      Fields unchosen = fields(defaults.ppo);
-      std::erase_if(unchosen, [&](const Field& f) { return agent.givenPpoKeys.contains(f.key); });
-      appendTable(lines_, "ppo", differing(fields(agent.ppo), unchosen));
+      for (const Learner learner : kLearners) {
+        const bool whole = withDefaults_ && learner == agent.learner.kind;
+        appendTable(lines_, optionOf(learner).name,
+                    whole ? assignments(fields(agent.learner, learner))
+                          : chosenSettings(agent, learner, task_));
+      }
       appendUncertainty(lines_, agent.robustness.uncertainty);
     }
   }
@@ -201,7 +206,7 @@ std::string effectiveText(Agent agent) {
   if (agent.source == Agent::Source::File) return agent.policyChecksum;
   agent.name.clear();
   Lines lines = assignments(fields(agent));
-  append(lines, assignments(fields(agent.ppo)));
+  append(lines, assignments(fields(agent.learner, agent.learner.kind)));
   if (agent.robustness.kind != Robustness::Nominal) {
     appendUncertainty(lines, agent.robustness.uncertainty);
   }

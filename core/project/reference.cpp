@@ -24,29 +24,36 @@ std::string allowedText(const Field& field) {
   return rangeText(field.range, field.unit);
 }
 
-template <class Settings>
-std::string section(const char* heading, Settings settings) {
+std::string section(const std::string& heading, const Fields& all) {
   std::string text =
       fmt::format("\n## {}\n\n| Key | Default | Allowed | Meaning |\n|---|---|---|---|\n", heading);
-  for (const Field& field : fields(settings)) {
+  for (const Field& field : all) {
     text += fmt::format("| `{}` | `{}` | {} | {} |\n", field.key, valueText(field),
                         allowedText(field), field.help);
   }
   return text;
 }
 
+template <class Settings>
+std::string section(const std::string& heading, Settings settings) {
+  return section(heading, fields(settings));
+}
+
 std::string taskSection(const std::string& name) {
   const Task task(defaultTaskSettings(name));
   TaskSettings settings = task.settings();
   const PpoSettings ppo = PpoSettings::forTask(task);
+  const ReplayHints& replay = task.spec().training.replay;
   std::string text = fmt::format(
       "\n## Task `{}`\n\nDefaults: `actions` {}; `ppo` iterations {}, gamma {}, learning_rate {}; "
+      "`dqn`, `ddpg` and `mpo` iterations {}, steps {}, gamma {}; "
       "`pid` {}, {}, {}. An episode has at most {} steps, the floor is {:.6g}, and the reference "
       "{:.6g}.\n\n"
       "| Parameter | Nominal | Allowed |\n|---|---|---|\n",
       name, optionOf(settings.actions).name, ppo.iterations, ppo.gamma, ppo.learningRate,
-      settings.pid.proportional, settings.pid.integral, settings.pid.derivative,
-      task.spec().maxSteps, task.spec().floor, task.spec().reference);
+      replay.iterations, replay.steps, replay.gamma, settings.pid.proportional,
+      settings.pid.integral, settings.pid.derivative, task.spec().maxSteps, task.spec().floor,
+      task.spec().reference);
   for (const Parameter& parameter : task.parameters()) {
     text += fmt::format("| `{}` | {} | {} |\n", parameter.name, parameter.nominal,
                         rangeText(parameter.valid, parameter.unit));
@@ -66,7 +73,11 @@ std::string settingsReference() {
   text += section("`[task]` table `gap`", task.gap);
   text += section("`[task]` table `pid`", task.pid);
   text += section("`[[agent]]`", Agent{});
-  text += section("`[[agent]]` table `ppo`", PpoSettings::forTask(Task(task)));
+  LearnerSettings learners = LearnerSettings::forTask(Task(task));
+  for (const Learner learner : kLearners) {
+    text += section(fmt::format("`[[agent]]` table `{}`", optionOf(learner).name),
+                    fields(learners, learner));
+  }
   text += section("`[[agent]]` table `uncertainty.PARAMETER`", Distribution{});
   text += section("`[[sweep]]`", Sweep{});
   text += section("`[[transfer]]`", Transfer{});

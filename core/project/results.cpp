@@ -85,6 +85,17 @@ std::shared_ptr<const Policy> Results::policy(int setup, int repeat) const {
   return {content({setup, repeat}), &trained->policy};
 }
 
+const Failure* Results::failure(int setup, int repeat) const {
+  return std::get_if<Failure>(content({setup, repeat}).get());
+}
+
+int Results::failedSeeds(int setup) const {
+  int count = 0;
+  for (int repeat = 0; repeat < project().seeds; ++repeat)
+    count += failure(setup, repeat) != nullptr ? 1 : 0;
+  return count;
+}
+
 std::vector<double> Results::gridMeans(int setup, int sweep) const {
   std::vector<double> means;
   for (int repeat = 0; repeat < project().seeds; ++repeat) {

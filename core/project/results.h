@@ -18,7 +18,12 @@ struct Piece {
   bool isTraining() const { return sweep == kTraining; }
 };
 
-using PieceContent = std::variant<Training, Scores>;
+/// In place of a training that ran away, and of each of its sweeps. Trying again would end alike.
+struct Failure {
+  std::string reason;
+};
+
+using PieceContent = std::variant<Training, Scores, Failure>;
 
 /// A project and whatever has been computed for it. Copies share the content, so they are cheap.
 /// Threads may set different pieces at once.
@@ -53,6 +58,9 @@ class Results {
   const Training* training(int setup, int repeat) const;
   const Scores* scores(int setup, int repeat, int sweep) const;
   std::shared_ptr<const Policy> policy(int setup, int repeat) const;
+  /// Null unless that seed's training failed. Its policy and scores then stay null.
+  const Failure* failure(int setup, int repeat) const;
+  int failedSeeds(int setup) const;
 
   /// The sweep's mean over its cells, for each seed that has finished it.
   std::vector<double> gridMeans(int setup, int sweep) const;

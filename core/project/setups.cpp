@@ -16,6 +16,7 @@ constexpr double kMostEpisodes = 1e11;
 constexpr double kMostCells = 5e7;
 constexpr double kMostTrainingSteps = 1e13;
 constexpr double kMostIterations = 5e7;
+constexpr double kMostUpdates = 1e11;
 constexpr double kMostRuns = 1e5;
 
 /// `history` is whatever else decides the policy.
@@ -43,18 +44,24 @@ void checkLimits(const std::vector<Setup>& setups, double seeds) {
   double runs = 0;
   double steps = 0;
   double iterations = 0;
+  double updates = 0;
   double episodes = 0;
   double cells = 0;
   for (const Setup& setup : setups) {
     add(runs, 1, kMostRuns, "trainings", [] { return "seeds"; });
     if (setup.agent.source == Agent::Source::Trained) {
-      const PpoSettings& ppo = setup.agent.ppo;
+      const LearnerSettings& learner = setup.agent.learner;
       const auto key = [&] {
-        return setup.isListed() ? fmt::format("agent[{}].ppo.iterations", setup.declared)
+        return setup.isListed() ? fmt::format("agent[{}].{}.iterations", setup.declared,
+                                              optionOf(learner.kind).name)
                                 : "transfer[0].learn";
       };
-      add(steps, 1.0 * ppo.iterations * ppo.steps, kMostTrainingSteps, "training steps", key);
-      add(iterations, ppo.iterations, kMostIterations, "iterations", key);
+      add(steps, static_cast<double>(learner.totalSteps()), kMostTrainingSteps, "training steps",
+          key);
+      add(iterations, learner.iterations(), kMostIterations, "iterations", key);
+      if (const ReplaySettings* replay = learner.replay()) {
+        add(updates, 1.0 * replay->iterations * replay->updates, kMostUpdates, "updates", key);
+      }
     }
     for (size_t i = 0; i < setup.sweeps.size(); ++i) {
       const Sweep& sweep = setup.sweeps[i];
@@ -194,7 +201,7 @@ class Layout {
       TaskSettings task = side.task->settings();
       task.engine = target.engine;
       side.task = std::make_shared<const Task>(task);
-      side.agent.ppo.iterations = iterations;
+      side.agent.learner.setIterations(iterations);
       for (Sweep& sweep : side.sweeps) sweep.enabled = false;
       side.declared = -1;
       side.races.clear();

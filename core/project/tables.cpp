@@ -10,7 +10,8 @@ using RowSink = ResultTable::RowSink;
 void writeTraining(const Results& results, const RowSink& sink) {
   sink({"agent", "seed", "iteration", "steps", "seconds", "return"});
   for (const Piece piece : results.pieces()) {
-    if (!piece.isTraining() || !results.has(piece) || !results.setups()[piece.setup].isListed())
+    if (!piece.isTraining() || results.training(piece.setup, piece.repeat) == nullptr ||
+        !results.setups()[piece.setup].isListed())
       continue;
     int iteration = 0;
     for (const CurvePoint& point : results.training(piece.setup, piece.repeat)->curve) {
@@ -24,7 +25,9 @@ void writeCells(const Results& results, const RowSink& sink) {
   sink({"agent", "seed", "sweep", "x", "y", "episodes", "mean", "diverged"});
   for (const Piece piece : results.pieces()) {
     const Setup& setup = results.setups()[piece.setup];
-    if (piece.isTraining() || !results.has(piece) || !setup.isListed()) continue;
+    if (piece.isTraining() || !setup.isListed() ||
+        results.scores(piece.setup, piece.repeat, piece.sweep) == nullptr)
+      continue;
     const Sweep& sweep = setup.sweeps[piece.sweep];
     const Scores& scores = *results.scores(piece.setup, piece.repeat, piece.sweep);
     for (int cell = 0; cell < sweep.cells(); ++cell) {
@@ -37,17 +40,30 @@ void writeCells(const Results& results, const RowSink& sink) {
 }
 
 void writeSummary(const Results& results, const RowSink& sink) {
-  sink({"agent", "sweep", "seeds", "mean", "sd", "ci_low", "ci_high"});
+  sink({"agent", "sweep", "seeds", "mean", "sd", "ci_low", "ci_high", "failed"});
   for (int index = 0; index < std::ssize(results.setups()); ++index) {
     const Setup& setup = results.setups()[index];
     for (int sweep = 0; setup.isListed() && sweep < std::ssize(setup.sweeps); ++sweep) {
       const auto estimate = results.estimate(index, sweep);
+      const int failed = results.failedSeeds(index);
+      if (!estimate && failed > 0 && setup.sweeps[sweep].enabled)
+        sink({setup.agent.name, setup.sweeps[sweep].name, 0, {}, {}, {}, {}, failed});
       if (!estimate) continue;
       const auto& interval = estimate->interval;
       sink({setup.agent.name, setup.sweeps[sweep].name, estimate->seeds, estimate->mean,
             estimate->deviation, interval ? Entry(interval->low) : Entry(),
-            interval ? Entry(interval->high) : Entry()});
+            interval ? Entry(interval->high) : Entry(), failed});
     }
+  }
+}
+
+void writeFailures(const Results& results, const RowSink& sink) {
+  sink({"agent", "seed", "reason"});
+  for (const Piece piece : results.pieces()) {
+    const Failure* failure = results.failure(piece.setup, piece.repeat);
+    if (!piece.isTraining() || failure == nullptr) continue;
+    sink({results.setups()[piece.setup].agent.name, int64_t{results.seedOf(piece.repeat)},
+          failure->reason});
   }
 }
 
@@ -87,7 +103,8 @@ std::vector<ResultTable> resultTables() {
   return {{"training", writeTraining},
           {"cells", writeCells},
           {"summary", writeSummary},
-          {"transfer", writeTransfer}};
+          {"transfer", writeTransfer},
+          {"failures", writeFailures}};
 }
 
 std::optional<TransferResult> transferResult(const Results& results, int setup,

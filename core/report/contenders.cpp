@@ -68,8 +68,9 @@ std::vector<int> bestSetups(const Results& results, int group, const Measure& me
     for (size_t i = 0; i < candidates.size(); ++i) {
       for (int repeat = 0; repeat < choosing; ++repeat) {
         const auto value = measure(candidates[i], repeat);
-        complete = complete && value;
-        totals[i] += value.value_or(0);
+        // A variant whose training failed is chosen only if all did.
+        complete = complete && (value || results.failure(candidates[i], repeat) != nullptr);
+        totals[i] += value.value_or(-std::numeric_limits<double>::infinity());
       }
     }
     if (complete) best.push_back(candidates[std::ranges::max_element(totals) - totals.begin()]);

@@ -11,7 +11,7 @@ ScorePart partOf(const Setup& setup, int sweep) {
 double worstTenth(const Scores& scores) {
   std::vector<double> means;
   for (const CellScore& cell : scores) means.push_back(cell.mean);
-  return natureValue(Backup::MeanOfWorstShare, means, 0.1);
+  return Nature{Backup::MeanOfWorstShare, 0.1}.value(means);
 }
 
 Measure robustnessScore(const Results& results, int group, ScoreKind kind) {

@@ -52,23 +52,28 @@ TextTable studyTable(const Results& results, int group, int sweep) {
                          "Mean return over all cells, ± half the 95 % interval over seeds. IQM is "
                          "the mean of the middle half of the seeds.",
                      .header = {"Agent", "Seeds", "Mean", "Deviation", "IQM"},
-                     .exact = {{"group", "sweep", "agent", "variant", "seeds", "sd", "mean",
-                                "ci_low", "ci_high", "iqm", "iqm_low", "iqm_high"}}};
+                     .exact = {{"group", "sweep", "agent", "variant", "seeds", "failed", "sd",
+                                "mean", "ci_low", "ci_high", "iqm", "iqm_low", "iqm_high"}}};
   for (const int index : results.listed(group)) {
     const Setup& setup = results.setups()[index];
     const std::vector<double> sample = results.gridMeans(index, sweep);
-    if (sample.empty()) continue;
-    const Estimate mean = estimateOf(sample);
-    const Estimate middle = bootstrap({sample}, interquartileMean);
-    table.rows.push_back({nameInGroup(results, index), std::to_string(mean.seeds),
-                          estimateText(mean), mean.deviation ? returnText(*mean.deviation) : "",
-                          estimateText(middle)});
+    const int failed = setup.sweeps[sweep].enabled ? results.failedSeeds(index) : 0;
+    if (sample.empty() && failed == 0) continue;
+    const auto mean = estimateIfAny(sample);
+    const auto middle = mean ? std::optional(bootstrap({sample}, interquartileMean)) : std::nullopt;
+    const auto deviation = mean ? mean->deviation : std::nullopt;
+    table.rows.push_back(
+        {nameInGroup(results, index),
+         std::to_string(sample.size()) + (failed > 0 ? fmt::format(" ({} failed)", failed) : ""),
+         mean ? estimateText(*mean) : "", deviation ? returnText(*deviation) : "",
+         middle ? estimateText(*middle) : ""});
     std::vector<Entry> row = {setup.groupName,
                               setup.sweeps[sweep].name,
                               results.project().agents[setup.declared].name,
                               choiceOf(results, index),
-                              mean.seeds,
-                              mean.deviation};
+                              static_cast<int>(sample.size()),
+                              failed,
+                              deviation};
     appendEstimate(row, mean);
     appendEstimate(row, middle);
     table.exact.rows.push_back(std::move(row));

@@ -53,8 +53,7 @@ Density::Density(Distribution distribution, double nominal, Range valid)
   if (d.kind == Values) {
     if (d.values.empty()) throw SettingError("values", "needs at least one value");
     for (const double value : d.values) requireWithin("values", value, valid);
-    std::ranges::sort(d.values);
-    ends_ = {d.values.front(), d.values.back()};
+    ends_ = {std::ranges::min(d.values), std::ranges::max(d.values)};
     return;
   }
   if (nominal == 0 && !(d.hasEnds() && d.absolute)) {
@@ -103,7 +102,9 @@ double Density::quantile(double probability) const {
   double value = 0;
   if (d.kind == Values) {
     const auto index = static_cast<size_t>(probability * static_cast<double>(d.values.size()));
-    value = d.values[std::min(index, d.values.size() - 1)];
+    std::vector<double> ascending = d.values;
+    std::ranges::sort(ascending);
+    value = ascending[std::min(index, ascending.size() - 1)];
   } else if (d.kind == Uniform) {
     value = std::lerp(ends_.low, ends_.high, probability);
   } else if (d.kind == LogUniform) {
@@ -133,8 +134,8 @@ Range Density::bulk() const {
 }
 
 std::vector<double> Density::atoms() const {
-  if (ends_.low == ends_.high) return {ends_.low};
-  return distribution_.kind == Values ? distribution_.values : std::vector<double>{};
+  if (distribution_.kind == Values) return distribution_.values;
+  return ends_.low == ends_.high ? std::vector{ends_.low} : std::vector<double>{};
 }
 
 }  // namespace ballast

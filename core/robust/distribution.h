@@ -35,7 +35,8 @@ class Density {
   double at(double value) const;
   /// The ends, or the middle 95 % where there are none.
   Range bulk() const;
-  /// The values that it can take if they are few: a list, or the one value of no spread.
+  /// The values that it can take if they are few: a list in its order, or the one value of no
+  /// spread.
   std::vector<double> atoms() const;
   bool isLogarithmic() const;
 

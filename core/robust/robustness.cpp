@@ -1,8 +1,43 @@
 #include "core/robust/robustness.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <boost/random/gamma_distribution.hpp>
+#include <numeric>
+
+#include "core/base/error.h"
+#include "core/base/random.h"
 
 namespace ballast {
+namespace {
+
+bool usesWeights(Robustness kind) {
+  return kind == Robustness::SoftRobust || kind == Robustness::Cvar;
+}
+
+/// Calls `take(model, weight)` for each model that counts in a mean, and returns the weights' sum.
+template <class Take>
+double forEachCounted(const Nature& nature, std::span<const double> returns, Take take) {
+  const auto weightOf = [&](size_t k) { return nature.weights.empty() ? 1 : nature.weights[k]; };
+  thread_local std::vector<size_t> order;
+  order.resize(returns.size());
+  std::iota(order.begin(), order.end(), 0);
+  double total = 0;
+  for (const size_t k : order) total += weightOf(k);
+  if (nature.backup == Backup::MeanOfWorstShare) {
+    std::ranges::sort(order, {}, [&](size_t k) { return returns[k]; });
+    total *= nature.worstShare;
+  }
+  double left = total;
+  for (const size_t k : order) {
+    take(k, std::clamp(left, 0.0, weightOf(k)));
+    left -= weightOf(k);
+  }
+  return total;
+}
+
+}  // namespace
 
 std::vector<Option> options(Robustness /*tag*/) {
   return {
@@ -19,6 +54,12 @@ std::vector<Option> options(Robustness /*tag*/) {
 
 std::vector<Option> options(Redraw /*tag*/) {
   return {{"step", "Every step"}, {"episode", "Every episode"}};
+}
+
+std::vector<Option> options(Weighting /*tag*/) {
+  return {{"uniform", "Equal", "Every model counts the same."},
+          {"given", "Given", "One weight for each model, in the models' order."},
+          {"dirichlet", "Dirichlet", "Drawn once for each seed, as Derman et al. do."}};
 }
 
 Follows followedModel(Robustness robustness) {
@@ -69,7 +110,7 @@ Fields fields(RobustnessSettings& settings, double defaultPessimism) {
        {0, 1},
        "",
        "How far a backup moves from the observed step to nature's choice. Automatic is "
-       "1 - lambda for a minimum, as in the thesis, and 1 otherwise.",
+       "1 - lambda for PPO's minimum, as in the thesis, and 1 otherwise.",
        branches && settings.kind != Robustness::WorstCase},
       {"worst_share",
        "Worst share",
@@ -78,24 +119,73 @@ Fields fields(RobustnessSettings& settings, double defaultPessimism) {
        "",
        "The share of the models that CVaR averages over.",
        settings.kind == Robustness::Cvar},
+      {"weighting",
+       "Model weights",
+       choice(settings.weighting),
+       {},
+       "",
+       "How much each model counts in a mean.",
+       usesWeights(settings.kind)},
+      {"weights",
+       "Weights",
+       &settings.weights,
+       {0, 1e9},
+       "",
+       "One for each model. They need not sum to 1. Lists of values keep their order, and the "
+       "task's later parameter changes fastest.",
+       usesWeights(settings.kind) && settings.weighting == Weighting::Given},
+      {"concentration",
+       "Concentration",
+       &settings.concentration,
+       {0.05, 1e6},
+       "",
+       "Of the Dirichlet distribution. At 1 all weightings are equally likely; more makes them "
+       "more even.",
+       usesWeights(settings.kind) && settings.weighting == Weighting::Dirichlet},
   };
 }
 
-double natureValue(Backup backup, std::span<double> returns, double worstShare) {
+double Nature::value(std::span<const double> returns) const {
   if (backup == Backup::Minimum) return std::ranges::min(returns);
-  const auto count = static_cast<double>(returns.size());
-  double models = count;
-  if (backup == Backup::MeanOfWorstShare) {
-    std::ranges::sort(returns);
-    models *= worstShare;
-  }
   // Summing differences from the first keeps the mean of equal returns exact.
   double sum = 0;
-  double left = models;
-  for (const double value : returns) {
-    sum += std::clamp(left--, 0.0, 1.0) * (value - returns.front());
+  const double total = forEachCounted(*this, returns, [&](size_t k, double weight) {
+    sum += weight * (returns[k] - returns.front());
+  });
+  return returns.front() + sum / total;
+}
+
+std::vector<double> Nature::shares(std::span<const double> returns) const {
+  std::vector<double> all(returns.size());
+  if (backup == Backup::Minimum) {
+    all[std::ranges::min_element(returns) - returns.begin()] = 1;
+    return all;
   }
-  return returns.front() + sum / models;
+  const double total =
+      forEachCounted(*this, returns, [&](size_t k, double weight) { all[k] = weight; });
+  for (double& share : all) share /= total;
+  return all;
+}
+
+Nature natureOf(const RobustnessSettings& settings, size_t count, uint32_t seed) {
+  Nature nature = {backupOf(settings.kind), settings.worstShare};
+  if (!usesWeights(settings.kind) || settings.weighting == Weighting::Uniform) return nature;
+  if (settings.weighting == Weighting::Dirichlet) {
+    // Independent gamma draws are Dirichlet once they are divided by their sum.
+    Random random(seed, Purpose::ModelWeights);
+    boost::random::gamma_distribution<double> gamma(settings.concentration);
+    while (nature.weights.size() < count) nature.weights.push_back(gamma(random));
+    return nature;
+  }
+  if (settings.weights.size() != count) {
+    throw SettingError("weights",
+                       fmt::format("lists {} weights, but there are {} models; give {}, or set "
+                                   "weighting to \"uniform\" or \"dirichlet\"",
+                                   settings.weights.size(), count, count));
+  }
+  if (std::ranges::max(settings.weights) == 0) throw SettingError("weights", "cannot all be 0");
+  nature.weights = settings.weights;
+  return nature;
 }
 
 }  // namespace ballast

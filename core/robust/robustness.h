@@ -29,6 +29,9 @@ Backup backupOf(Robustness robustness);
 enum class Redraw { Step, Episode };
 std::vector<Option> options(Redraw);
 
+enum class Weighting { Uniform, Given, Dirichlet };
+std::vector<Option> options(Weighting);
+
 /// The distribution of each uncertain parameter, by name.
 using Uncertainty = std::map<std::string, Distribution>;
 
@@ -38,6 +41,9 @@ struct RobustnessSettings {
   int models = 16;
   std::optional<double> pessimism = {};
   double worstShare = 0.25;
+  Weighting weighting = Weighting::Uniform;
+  std::vector<double> weights = {};
+  double concentration = 1;
   Uncertainty uncertainty = {};
 
   bool operator==(const RobustnessSettings&) const = default;
@@ -45,8 +51,20 @@ struct RobustnessSettings {
 /// All but the uncertainty. The learner says what pessimism it uses if none is set.
 Fields fields(RobustnessSettings& settings, double defaultPessimism);
 
-/// What nature makes of the one-step returns of equally likely models. It may reorder them.
-double natureValue(Backup backup, std::span<double> returns, double worstShare);
+/// What nature makes of the one-step returns of several models.
+struct Nature {
+  Backup backup = Backup::Minimum;
+  double worstShare = 1;
+  std::vector<double> weights = {};  ///< One for each model, in any unit. None means equal ones.
+
+  double value(std::span<const double> returns) const;
+  /// The share that each model has in that value.
+  std::vector<double> shares(std::span<const double> returns) const;
+};
+
+/// Nature over `count` models, for the training with this seed. Throws SettingError if the given
+/// weights do not match the models.
+Nature natureOf(const RobustnessSettings& settings, size_t count, uint32_t seed);
 
 /// The one-step return that a learner backs up: the observed one, moved towards nature's.
 /// A pessimism of 1 is the robust Bellman backup.

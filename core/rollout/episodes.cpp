@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "core/base/parallel.h"
 #include "core/physics/kinematics.h"
 
 namespace ballast {
@@ -137,6 +138,24 @@ void Episodes::advance() {
     ++records_[row].steps;
     records_[row].total += outcomes_[row].reward;
     observe(row, *models_[row], states_[row], observations_[row]);
+  }
+}
+
+void Episodes::playOut(const Policy& policy, const std::stop_token& stop,
+                       const std::function<void(int row)>& onFinished) {
+  Rows<float> actions;
+  while (count() > 0) {
+    throwIfStopped(stop);
+    policy.act(observations_, streams_, actions);
+    command(actions);
+    advance();
+    bool anyFinished = false;
+    for (int row = 0; row < count(); ++row) {
+      if (!finished(row)) continue;
+      anyFinished = true;
+      onFinished(row);
+    }
+    if (anyFinished) dropFinished();
   }
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <stop_token>
+
 #include "core/rollout/environment.h"
+#include "core/rollout/policy.h"
 
 namespace ballast {
 
@@ -44,6 +47,9 @@ class Episodes {
   void branch(std::span<const Mechanism> models, Branches& branches);
   void setModel(int row, const Mechanism& model);
   void advance();
+  /// Lets the policy act until no episode is left. `onFinished` gets each one's row as it ends.
+  void playOut(const Policy& policy, const std::stop_token& stop,
+               const std::function<void(int row)>& onFinished);
 
   std::span<const double> state(int row) const { return states_[row]; }
   /// Replaces the state's leading numbers. The new observation has no noise.

@@ -33,6 +33,15 @@ void Scaling::apply(const Rows<float>& observations, Rows<float>& scaled) const 
     for (int row = 0; row < count; ++row)
       scaled[row][i] = (observations[row][i] - offset) * multiple;
   }
+  if (std::isinf(limit)) return;
+  for (float& value : scaled.all()) value = std::clamp(value, -limit, limit);
+}
+
+MlpPolicy MlpPolicy::forTask(const Task& task, Mlp actor) {
+  MlpPolicy policy(Scaling::forTask(task), std::move(actor), task.actionSpace());
+  const double unit = task.spec().actionUnit;
+  if (!policy.space.discrete && unit != 1) policy.units.assign(policy.space.size, {-unit, unit});
+  return policy;
 }
 
 void MlpPolicy::act(const Rows<float>& observations, std::span<Random> /*streams*/,
@@ -41,6 +50,9 @@ void MlpPolicy::act(const Rows<float>& observations, std::span<Random> /*streams
   thread_local Rows<float> logits;
   scaling.apply(observations, scaled);
   network.forward(scaled, space.discrete ? logits : actions);
+  if (squashes) {
+    for (float& action : actions.all()) action = std::tanh(action);
+  }
   if (!space.discrete) return;
   actions.resize(observations.count(), 1);
   const float* row = logits.data();

@@ -23,6 +23,7 @@ struct Scaling {
 
   std::vector<float> centre;
   std::vector<float> factor;
+  float limit = std::numeric_limits<float>::infinity();  ///< Scaled values are clipped to this.
 };
 
 /// A network that acts greedily: the likeliest choice, or the mean of its Gaussian.
@@ -33,6 +34,9 @@ struct MlpPolicy final : Policy {
   void act(const Rows<float>& observations, std::span<Random> streams,
            Rows<float>& actions) const override;
 
+  /// With the scaling and the units that the task suggests.
+  static MlpPolicy forTask(const Task& task, Mlp actor);
+
   /// Whether it has the task's observations and actions.
   bool fits(const Task& task) const;
   /// Throws InputError unless it fits.
@@ -41,6 +45,9 @@ struct MlpPolicy final : Policy {
   Scaling scaling;
   Mlp network;
   ActionSpace space;
+  bool squashes = false;  ///< Whether continuous outputs pass through tanh.
+  /// What the actions -1 and 1 are called outside Ballast, for each output. Empty for -1 and 1.
+  std::vector<Range> units;
 };
 
 /// The baseline that every score is measured against.

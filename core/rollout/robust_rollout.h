@@ -1,25 +1,11 @@
 #pragma once
 
-#include "core/robust/model_set.h"
-#include "core/robust/robustness.h"
-#include "core/rollout/episodes.h"
+#include "core/rollout/robust_backup.h"
 
 namespace ballast {
 
-/// Applies each distribution to its parameter. Throws SettingError with the parameter in the key.
-std::vector<UncertainParameter> resolve(const Uncertainty& uncertainty, const Task& task);
-
-/// The models that a backup compares, for the training with this seed.
-std::vector<ParameterValues> backupModels(const Task& task, const RobustnessSettings& settings,
-                                          uint32_t seed);
-/// The many models that randomisation picks from.
-std::vector<ParameterValues> randomizedModels(const Task& task, const RobustnessSettings& settings,
-                                              uint32_t seed);
-
-/// All that a learner supplies: the value of each observation.
-using ValueFunction = std::function<void(const Rows<float>& observations, std::vector<double>&)>;
-
-/// Endless training episodes under any kind of robustness.
+/// Endless training episodes under any kind of robustness. A learner calls either `step`, which
+/// backs each step up at once, or `advance`, and backs the successors up when it replays them.
 class RobustRollout {
  public:
   struct Settings {
@@ -40,7 +26,12 @@ class RobustRollout {
                 ValueFunction value);
 
   const Rows<float>& observations() const { return episodes_.observations(); }
-  /// Call this when the value function has changed.
+  RobustBackup& backup() { return backup_; }
+
+  /// Takes one step in each episode, and restarts those that end.
+  const Successors& advance(const Rows<float>& actions);
+
+  /// Call this before `step` whenever the value function has changed.
   void revalue() { value_(observations(), values_); }
   std::span<const Step> step(const Rows<float>& actions);
 
@@ -50,31 +41,27 @@ class RobustRollout {
  private:
   EpisodeStart nextStart();
   const Mechanism& randomModel();
-  double oneStepReturn(const Outcome& outcome, double nextValue) const;
-  void consultNature();
-  void restartEnded();
+  void chooseModels();
+  void valueRestarted();
 
   const Task& task_;
-  RobustnessSettings robustness_;
-  Settings settings_;
+  Redraw redraw_;
+  uint32_t seed_;
   ValueFunction value_;
   Follows follows_;
-  Backup backup_;
+  RobustBackup backup_;
   std::vector<Mechanism> followedModels_;
-  std::vector<Mechanism> backupModels_;
   Random modelChoice_;
   Episodes episodes_;
   uint32_t started_ = 0;
   double scoreSum_ = 0;
   int scoreCount_ = 0;
-
   std::vector<double> values_;
-  std::vector<double> naturesReturns_;
   std::vector<Step> steps_;
-  Branches branches_;
+  Successors successors_;
+  std::vector<double> triedReturns_;
   Rows<float> freshObservations_;
-  std::vector<double> scratchValues_;
-  std::vector<double> modelReturns_;
+  std::vector<double> nextValues_;
 };
 
 }  // namespace ballast

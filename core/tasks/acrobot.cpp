@@ -31,7 +31,7 @@ class Acrobot final : public Rules {
             .maxSteps = kSteps,
             .floor = -kSteps,
             .reference = balance_ ? 350.0 : -80.0,
-            .training = {.iterations = 120, .gamma = 0.99}};
+            .training = {.iterations = 120, .gamma = 0.99, .replay = {.gamma = 0.99}}};
   }
 
   Mechanism mechanism(std::span<const double> values) const override {

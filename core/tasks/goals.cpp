@@ -53,12 +53,12 @@ double goodReward(Goal goal) {
 
 TrainingHints hintsFor(Goal goal) {
   switch (goal) {
-    case Goal::Balance: return {.iterations = 150, .gamma = 0.99};
-    case Goal::SwingUp: return {.iterations = 300, .gamma = 0.99};
-    case Goal::Reach: return {.iterations = 300, .gamma = 0.95};
+    case Goal::Balance: return {.iterations = 150, .gamma = 0.99, .replay = {100, 4000, 0.99}};
+    case Goal::SwingUp: return {.iterations = 300, .gamma = 0.99, .replay = {150, 4000, 0.99}};
+    case Goal::Reach: return {.iterations = 300, .gamma = 0.95, .replay = {100, 4000, 0.9}};
     case Goal::MoveForward: break;
   }
-  return {.iterations = 300, .gamma = 0.995};
+  return {.iterations = 300, .gamma = 0.995, .replay = {150, 8000, 0.99}};
 }
 
 }  // namespace

@@ -36,11 +36,19 @@ struct Signal {
   double centre = 0;
 };
 
-/// How much and how far-sighted a training must be to learn the task.
+/// How long and how far-sighted DQN, DDPG and MPO must be to learn the task.
+struct ReplayHints {
+  int iterations = 40;
+  int steps = 2000;
+  double gamma = 0.98;
+};
+
+/// The same for PPO.
 struct TrainingHints {
   int iterations = 60;
   double gamma = 0.95;
   double learningRate = 1e-3;
+  ReplayHints replay = {};
 };
 
 /// The facts of a task that do not change while it runs.

@@ -42,6 +42,31 @@ target = "bullet"
 learn = 2
 )";
 
+constexpr const char* kReplayProject = R"(seeds = 2
+[task]
+name = "cartpole"
+[[agent]]
+name = "A"
+robustness = "soft-robust"
+weighting = "dirichlet"
+models = 3
+uncertainty.length = {}
+dqn = { iterations = 8, updates = 300 }
+ddpg = { iterations = 8, updates = 100 }
+mpo = { iterations = 8, updates = 50 }
+[[sweep]]
+episodes = 5
+[[transfer]]
+source = "system"
+target = "system"
+learn = 1
+[[vary]]
+name = "learner"
+values = [{ label = "dqn", agent.learner = "dqn" },
+          { label = "ddpg", agent.learner = "ddpg", task.actions = "continuous" },
+          { label = "mpo", agent.learner = "mpo", task.actions = "continuous" }]
+)";
+
 struct Finished {
   int status;
   std::string out;
@@ -141,26 +166,74 @@ class CliTest : public QObject {
     QCOMPARE(tablesOf(folder_.filePath("again")), tablesOf(reference_));
   }
 
+  void aRunKilledTwentyTimesEndsTheSame_data() {
+    QTest::addColumn<QStringList>("arguments");
+    const QString replay = folder_.filePath("replay.toml");
+    writeFile(replay.toStdString(), kReplayProject);
+    QTest::newRow("PPO") << QStringList{project_, "--set", "agent.ppo.iterations=30", "--set",
+                                        "seeds=8"};
+    QTest::newRow("DQN, DDPG and MPO") << QStringList{replay};
+  }
   void aRunKilledTwentyTimesEndsTheSame() {
-    // Longer trainings, and a kill at a random moment after each start.
-    const QStringList longer = {"--set", "agent.ppo.iterations=30", "--set", "seeds=8"};
+    // A kill at a random moment after each start, and another count of threads.
+    QFETCH(QStringList, arguments);
+    const QString wholeRun = folder_.filePath(QString("whole ") + QTest::currentDataTag());
+    const QString killedRun = folder_.filePath(QString("killed ") + QTest::currentDataTag());
+    const QStringList killedArguments =
+        QStringList{"run", "--out", killedRun, "--threads", "3"} + arguments;
     QElapsedTimer clock;
     clock.start();
-    QCOMPARE(cli(runInto("whole", longer)).status, 0);
+    QCOMPARE(cli(QStringList{"run", "--out", wholeRun} + arguments).status, 0);
     const double whole = static_cast<double>(clock.elapsed());
     Random random(1, {});
     int killed = 0;
     for (int attempt = 0; attempt < 20; ++attempt) {
       QProcess process;
-      process.start(BALLAST_CLI, runInto("killed", longer));
+      process.start(BALLAST_CLI, killedArguments);
       process.waitForFinished(static_cast<int>(random.uniform(0, whole / 8)));
       process.kill();
       killed += finish(process).status == -1 ? 1 : 0;
     }
     qInfo("%d of 20 runs were cut short", killed);
     QVERIFY(killed > 0);
-    QCOMPARE(cli(runInto("killed", longer)).status, 0);
-    QCOMPARE(tablesOf(folder_.filePath("killed")), tablesOf(folder_.filePath("whole")));
+    QCOMPARE(cli(killedArguments).status, 0);
+    QCOMPARE(tablesOf(killedRun), tablesOf(wholeRun));
+  }
+
+  void aLossThatRunsAwayEndsOnlyThatTraining() {
+    const QStringList wild = {"--set",
+                              "agent.../x.learner=dqn",
+                              "--set",
+                              "agent.../x.robustness=nominal",
+                              "--set",
+                              "agent.../"
+                              "x.dqn={learning_rate=1,gamma=1,target_rate=1,activation="
+                              "\"identity\",hidden=[64,64,64,64,64,64,64,64]}"};
+    const Finished run = cli(runInto("wild", wild));
+    QCOMPARE(run.status, 0);
+    VERIFY_CONTAINS(run.error, "../x, seed 2 failed");
+    VERIFY_CONTAINS(contentOf(folder_.filePath("wild/failures.csv").toStdString()),
+                    "../x,2,\"the loss is no longer a finite");
+    const std::vector<CsvRow> summary = parseCsv(run.out);
+    QVERIFY(summary[0] == table("summary.csv")[0] && summary[0]("failed") == 0);
+    QVERIFY(summary[2]("seeds") == 0 && summary[2]("failed") == 3 && summary[2].at("mean").empty());
+    VERIFY_CONTAINS(cli(runInto("wild", wild)).error, "Computed 0 of");
+
+    // With one seed failed and two not, the means are over those two.
+    const fs::path mixed = folder_.filePath("mixed").toStdString();
+    fs::copy(reference_.toStdString(), mixed, fs::copy_options::recursive);
+    fs::copy(folder_.filePath("wild/policies/2-x-seed2.policy").toStdString(), mixed / "policies",
+             fs::copy_options::overwrite_existing);
+    fs::remove_all(mixed / "sweeps");
+    const CsvRow row = parseCsv(cli(runInto("mixed")).out).at(2);
+    double mean = 0;
+    for (const CsvRow& cell : table("cells.csv")) {
+      if (cell.at("agent") == "../x" && cell.at("sweep") == "system" && cell("seed") != 2)
+        mean += cell("mean") / 12;
+    }
+    QVERIFY(row("seeds") == 2 && row("failed") == 1);
+    VERIFY_NEAR(row("mean"), mean, 1e-9);
+    QCOMPARE(parseCsv(contentOf(mixed / "tables/study.csv")).at(1)("failed"), 1.0);
   }
 
   void shardsAndRivalsShareAFolder_data() {

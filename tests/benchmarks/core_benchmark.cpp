@@ -61,6 +61,29 @@ class Benchmarks {
     });
   }
 
+  /// Whole trainings, counted in updates. The first and the fourth have Stable-Baselines3's sizes.
+  void replay() {
+    const auto time = [&](const char* name, Learner learner, ReplaySettings replay) {
+      replay.activation = Activation::Relu;
+      const Task task(defaultTaskSettings(learner == Learner::Dqn ? "cartpole" : "pendulum",
+                                          Preset::Gymnasium));
+      const LearnerSettings settings = {learner, {}, {replay}, {replay}, {replay}};
+      report(fmt::format("{} updates, {}, batch {}, one core", name,
+                         fmt::join(replay.hidden, " x "), replay.batch),
+             1, 0, [&] {
+               train(task, settings, {}, {});
+               return 1.0 * replay.iterations * replay.updates;
+             });
+    };
+    time("DQN", Learner::Dqn, {.iterations = 10, .steps = 4000, .updates = 1000, .batch = 32});
+    time("DQN", Learner::Dqn,
+         {.iterations = 1, .steps = 4000, .updates = 1000, .batch = 128, .hidden = {256, 256}});
+    time("DDPG", Learner::Ddpg, {.iterations = 4, .steps = 1000, .updates = 1000});
+    time("DDPG", Learner::Ddpg,
+         {.iterations = 1, .steps = 300, .updates = 300, .batch = 256, .hidden = {400, 300}});
+    time("MPO", Learner::Mpo, {.iterations = 2, .steps = 1000, .updates = 1000});
+  }
+
   void sweeps() {
     const Task task(defaultTaskSettings("cartpole"));
     std::optional<MlpPolicy> policy;
@@ -123,7 +146,7 @@ class Benchmarks {
     std::ranges::sort(rates);
     const double rate = rates[rates.size() / 2];
     const double share = 100 * rate * flopPerStep / (peak_ * threads);
-    fmt::print("{:<58} {:>11.0f}k {:>8}\n", name, rate / 1000,
+    fmt::print("{:<58} {:>11.{}f}k {:>8}\n", name, rate / 1000, rate < 1e5 ? 2 : 0,
                flopPerStep > 0 ? fmt::format("{:.1f} %", share) : "");
     std::fflush(stdout);
   }
@@ -142,6 +165,7 @@ int main(int argc, char** argv) {
   if (arguments.size() > 1 && arguments[1] == "avx2") hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
   Benchmarks benchmarks(arguments.empty() ? "" : arguments[0]);
   benchmarks.training();
+  benchmarks.replay();
   benchmarks.sweeps();
   for (const Option& task : taskOptions()) {
     if (task.name == kCustomTask) continue;

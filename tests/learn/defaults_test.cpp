@@ -3,7 +3,7 @@
 #include "core/base/parallel.h"
 #include "core/evaluate/statistics.h"
 #include "core/evaluate/sweep.h"
-#include "core/learn/ppo.h"
+#include "core/learn/learner.h"
 #include "core/physics/kinematics.h"
 #include "tests/support.h"
 
@@ -15,10 +15,12 @@ namespace {
 using Measure = std::function<double(const Policy&, uint32_t seed)>;
 
 std::vector<MlpPolicy> trained(const Task& task, int seeds,
-                               const RobustnessSettings& robustness = {}) {
+                               const RobustnessSettings& robustness = {},
+                               Learner learner = Learner::Ppo) {
   std::vector<std::optional<MlpPolicy>> trainings(seeds);
   parallelFor(seeds, [&](int i) {
-    trainings[i] = trainPpo(task, PpoSettings::forTask(task), robustness, {.seed = 1U + i}).policy;
+    trainings[i] =
+        train(task, LearnerSettings::forTask(task, learner), robustness, {.seed = 1U + i}).policy;
   });
   std::vector<MlpPolicy> policies;
   policies.reserve(seeds);
@@ -138,13 +140,39 @@ class DefaultsTest : public QObject {
     QVERIFY(meanOver(trained(task, 4), "return", nominalScore(task)) >= mark);
   }
 
+  void softRobustDqnBalances() {
+    const Task task(defaultTaskSettings("cartpole"));
+    const RobustnessSettings soft = {.kind = Robustness::SoftRobust,
+                                     .uncertainty = {{"mass", {}}, {"length", {}}}};
+    QVERIFY(meanOver(trained(task, 4, soft, Learner::Dqn), "return", nominalScore(task)) >= 190);
+  }
+
+  void robustLearnersSwingUp_data() {
+    QTest::addColumn<Learner>("learner");
+    QTest::newRow("DDPG") << Learner::Ddpg;
+    QTest::newRow("MPO") << Learner::Mpo;
+  }
+  void robustLearnersSwingUp() {
+    QFETCH(Learner, learner);
+    const Task task(defaultTaskSettings("pendulum", Preset::Gymnasium));
+    const RobustnessSettings robust = {.kind = Robustness::Robust,
+                                       .uncertainty = {{"mass", {}}, {"length", {}}}};
+    QVERIFY(meanOver(trained(task, 2, robust, learner), "return", nominalScore(task)) >= -200);
+  }
+
   void reacherEndsOnItsTarget_data() {
     QTest::addColumn<Actions>("actions");
-    QTest::newRow("torque") << Actions::Continuous;
-    QTest::newRow("position") << Actions::Position;
+    QTest::addColumn<Learner>("learner");
+    QTest::addColumn<int>("seeds");
+    QTest::newRow("torque") << Actions::Continuous << Learner::Ppo << 4;
+    QTest::newRow("position") << Actions::Position << Learner::Ppo << 4;
+    QTest::newRow("DDPG") << Actions::Continuous << Learner::Ddpg << 2;
+    QTest::newRow("MPO") << Actions::Continuous << Learner::Mpo << 2;
   }
   void reacherEndsOnItsTarget() {
     QFETCH(Actions, actions);
+    QFETCH(Learner, learner);
+    QFETCH(int, seeds);
     TaskSettings settings = defaultTaskSettings("reacher");
     settings.actions = actions;
     const Task task(settings);
@@ -152,7 +180,14 @@ class DefaultsTest : public QObject {
       const std::vector<double>& end = path.back();
       return (tipOf(model, end) - Vec2{end[4], end[5]}).length() <= 0.05 * reachOf(model);
     };
-    QVERIFY(meanOver(trained(task, 4), "on target", successRate(task, onTarget)) >= 0.9);
+    QVERIFY(meanOver(trained(task, seeds, {}, learner), "on target", successRate(task, onTarget)) >=
+            0.9);
+  }
+
+  void mpoMovesTheHopperForward() {
+    const Task task(defaultTaskSettings("hopper"));
+    // Standing still for the whole episode earns 1000.
+    QVERIFY(meanOver(trained(task, 2, {}, Learner::Mpo), "return", nominalScore(task)) > 2000);
   }
 
   void hopperHops() {

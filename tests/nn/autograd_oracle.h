@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 // The same networks and losses in LibTorch, in double precision, differentiated by its autograd.
@@ -9,6 +10,7 @@ namespace ballast::test {
 
 struct OracleLayer {
   int64_t inputs, outputs, inputStride, outputStride, weights, biases;
+  std::string activation;
 };
 
 struct OracleProblem {
@@ -28,7 +30,15 @@ struct OracleResult {
   double clippedShare = 0;
 };
 
-OracleResult oracleCritic(const OracleProblem& problem);
+/// The squared error of the first output, or if `ofAction` of the one that each action names.
+OracleResult oracleCritic(const OracleProblem& problem, bool ofAction);
+OracleResult oracleDdpg(const OracleProblem& actor, const OracleProblem& critic,
+                        double saturationCost);
+/// `problem.actions` holds several sampled actions for each state, and `weights` one weight for
+/// each.
+OracleResult oracleMpo(const OracleProblem& problem, const OracleProblem& old,
+                       const std::vector<double>& weights, double meanMultiplier,
+                       double deviationMultiplier);
 OracleResult oracleActor(const OracleProblem& problem, double clip, double entropyBonus);
 
 /// The parameters after LibTorch's Adam has taken one step for each gradient.

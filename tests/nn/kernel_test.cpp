@@ -1,3 +1,5 @@
+#include "core/learn/ddpg.h"
+#include "core/learn/mpo.h"
 #include "core/learn/ppo_loss.h"
 #include "core/nn/adam.h"
 #include "tests/instruction_sets.h"
@@ -26,8 +28,9 @@ std::vector<float> normals(size_t count, double sigma, Random& random) {
   return values;
 }
 
-Mlp randomNetwork(const std::vector<int>& sizes, Random& random) {
-  Mlp network(sizes);
+Mlp randomNetwork(const std::vector<int>& sizes, Random& random,
+                  Activation activation = Activation::Tanh) {
+  Mlp network(sizes, activation);
   network.initialize(random, 1);
   for (const Layer& layer : network.layers()) {
     for (int o = 0; o < layer.outputs; ++o)
@@ -73,7 +76,7 @@ OracleProblem problemOf(const Mlp& network, const std::vector<float>& logDeviati
                            list(samples.valueTargets)};
   for (const Layer& layer : network.layers()) {
     problem.layers.push_back({layer.inputs, layer.outputs, layer.inputStride, layer.outputStride,
-                              layer.weights, layer.biases});
+                              layer.weights, layer.biases, optionOf(layer.activation).name});
   }
   return problem;
 }
@@ -104,11 +107,11 @@ class KernelTest : public QObject {
       sizes.back() = 1;
       const Mlp critic = randomNetwork(sizes, random);
       const Samples samples = randomSamples(critic, {}, count, random);
-      const OracleResult expected = oracleCritic(problemOf(critic, {}, samples));
+      const OracleResult expected = oracleCritic(problemOf(critic, {}, samples), false);
       Rows<float> values;
       AlignedFloats gradient;
       critic.forward(samples.observations, values);
-      criticGradient(critic, samples, gradient);
+      squaredErrorGradient(critic, samples.observations, {}, samples.valueTargets, gradient);
       VERIFY_NEAR(errorOf(values.data(), expected.outputs), 0, 1e-5);
       VERIFY_NEAR(errorOf(gradient.data(), expected.gradient), 0, 1e-5);
     }
@@ -135,6 +138,74 @@ class KernelTest : public QObject {
         VERIFY_NEAR(errorOf(gradient.network.data(), expected.gradient), 0, 1e-5);
         VERIFY_NEAR(errorOf(gradient.logDeviation.data(), expected.logDeviation), 0, 1e-5);
       }
+    }
+  }
+
+  void dqnMatchesAutogradUnderEveryActivation_data() { addInstructionSetRows(); }
+  void dqnMatchesAutogradUnderEveryActivation() {
+    useInstructionSetOfRow();
+    Random random(5, Purpose::Weights);
+    for (int kind = 0; kind < std::ssize(options(Activation())); ++kind) {
+      const Mlp network = randomNetwork({5, 33, 19, 3}, random, static_cast<Activation>(kind));
+      const Samples samples = randomSamples(network, {}, 97, random);
+      const OracleResult expected = oracleCritic(problemOf(network, {}, samples), true);
+      Rows<float> values;
+      AlignedFloats gradient;
+      network.forward(samples.observations, values);
+      squaredErrorGradient(network, samples.observations, samples.actions.all(),
+                           samples.valueTargets, gradient);
+      VERIFY_NEAR(errorOf(values.data(), expected.outputs), 0, 1e-5);
+      VERIFY_NEAR(errorOf(gradient.data(), expected.gradient), 0, 1e-5);
+    }
+  }
+
+  void ddpgMatchesAutograd_data() { addInstructionSetRows(); }
+  void ddpgMatchesAutograd() {
+    useInstructionSetOfRow();
+    Random random(6, Purpose::Weights);
+    for (const auto& [sizes, count] : awkwardShapes()) {
+      const Mlp actor = randomNetwork(sizes, random, Activation::Silu);
+      const Mlp critic =
+          randomNetwork({sizes.front() + sizes.back(), 40, 21, 1}, random, Activation::Elu);
+      const Samples samples = randomSamples(actor, {}, count, random);
+      AlignedFloats gradient;
+      ddpgActorGradient(actor, critic, samples.observations, gradient);
+      const OracleResult expected = oracleDdpg(problemOf(actor, {}, samples),
+                                               problemOf(critic, {}, samples), kSaturationCost);
+      VERIFY_NEAR(errorOf(gradient.data(), expected.gradient), 0, 1e-5);
+    }
+  }
+
+  void mpoMatchesAutograd() {
+    constexpr int kSamples = 5;
+    Random random(7, Purpose::Weights);
+    for (const auto& [sizes, count] : awkwardShapes()) {
+      const int size = sizes.back();
+      const GaussianPolicy old = {randomNetwork(sizes, random), normals(size, 0.3, random)};
+      const GaussianPolicy policy = {randomNetwork(sizes, random), normals(size, 0.3, random)};
+      const Samples samples = randomSamples(policy.mean, {}, count, random);
+      WeightedActions actions = {{}, {count * kSamples, size}, {count, kSamples}};
+      old.mean.forward(samples.observations, actions.oldMeans);
+      OracleProblem problem = problemOf(policy.mean, policy.logDeviation, samples);
+      problem.actions.clear();
+      for (int row = 0; row < actions.noise.count(); ++row) {
+        actions.noise.setRow(row, normals(size, 1, random));
+        actions.weights.all()[row] = normals(1, 1, random)[0];
+        for (int i = 0; i < size; ++i) {
+          problem.actions.push_back(actions.oldMeans[row / kSamples][i] +
+                                    std::exp(double{old.logDeviation[i]}) * actions.noise[row][i]);
+        }
+      }
+      weighActions(actions.weights, 0.3, 1);
+      MpoGradient gradient;
+      mpoGradient(old, policy, samples.observations, actions, {0.7, 4}, gradient);
+      const std::vector<double> weights(actions.weights.all().begin(), actions.weights.all().end());
+      const OracleResult expected =
+          oracleMpo(problem, problemOf(old.mean, old.logDeviation, samples), weights, 0.7, 4);
+      VERIFY_NEAR(errorOf(gradient.mean.data(), expected.gradient), 0, 1e-5);
+      VERIFY_NEAR(errorOf(gradient.logDeviation.data(), expected.logDeviation), 0, 1e-5);
+      VERIFY_NEAR(gradient.divergence.mean / expected.outputs[0], 1, 1e-5);
+      VERIFY_NEAR(gradient.divergence.deviation / expected.outputs[1], 1, 1e-5);
     }
   }
 

@@ -89,6 +89,17 @@ class ProjectTest : public QObject {
     row("vary the seeds", "[[vary]]\nover = \"seeds\"\nvalues = [1, 2]", {"line 6", "cannot vary"});
     row("vary nothing", "[[vary]]\nover = \"agent.models\"\nvalues = []",
         {"line 7", "at least one"});
+    row("DDPG on discrete actions", "learner = \"ddpg\"",
+        {"line 5", "needs continuous", "are: ppo, dqn"});
+    row("weights without models",
+        "robustness = \"soft-robust\"\nweights = [1, 2]\nuncertainty.mass.values = [1, 2, 3]",
+        {"line 6", "2 weights", "3 models", "dirichlet"});
+    row("zero weights", "robustness = \"cvar\"\nweights = [0]", {"line 6", "all be 0"});
+    row("huge buffer", "learner = \"dqn\"\ndqn = { buffer = 1e9, iterations = 1e6 }",
+        {"line 6", "dqn.buffer", "4096 MB", "at most"});
+    QTest::newRow("DQN on continuous actions")
+        << "[task]\nname = \"hopper\"\n[[agent]]\nname = \"A\"\nlearner = \"dqn\""
+        << QStringList{"line 5", "needs discrete", "are: ppo, ddpg, mpo"};
     row("not TOML", "<html>", {"line 5", "not valid TOML"});
     QTest::newRow("no task") << "seeds = 2" << QStringList{"task: is missing"};
     QTest::newRow("unknown task") << "[task]\nname = \"cartpol\""
@@ -137,7 +148,7 @@ class ProjectTest : public QObject {
                     "agent.PPO-DR.uncertainty.*.spread=0.4", "sweep.noise.x.values=[0, 1]"});
     QVERIFY(project.seeds == 2 && project.task.engine == Engine::Bullet &&
             project.task.gap.motorLag == 0.5);
-    QVERIFY(project.agents[0].ppo.passes == 3 && project.agents[2].ppo.passes == 3);
+    QVERIFY(project.agents[0].learner.ppo.passes == 3 && project.agents[2].learner.ppo.passes == 3);
     QCOMPARE(project.agents[1].robustness.uncertainty.at("pole_mass").spread, 0.4);
     QCOMPARE(project.agents[2].robustness.uncertainty.at("pole_mass").spread, 0.2);
     QCOMPARE(project.sweeps[1].x.points, (std::vector{0.0, 1.0}));
@@ -185,14 +196,14 @@ class ProjectTest : public QObject {
     QCOMPARE(last.agent.robustness.uncertainty.at("mass").spread, 0.2);
     QVERIFY(last.group == 1 && last.groupName == "hopper" && setups[last.baseline].group == 1);
     // Each task brings its own defaults.
-    QCOMPARE(last.agent.ppo, PpoSettings::forTask(*last.task));
+    QCOMPARE(last.agent.learner.ppo, PpoSettings::forTask(*last.task));
     QVERIFY(!last.task->actionSpace().discrete && last.sweeps[0].x.over == "all_masses");
 
     // A run's record keeps the values of its day, whatever the defaults are now.
     QString record = QString::fromStdString(resolvedText(project));
     QCOMPARE(setupsOf(parseProject(record.toStdString()))[5].sweepKeys, last.sweepKeys);
     QCOMPARE(setupsOf(parseProject(record.replace("passes = 8", "passes = 7").toStdString()))[5]
-                 .agent.ppo.passes,
+                 .agent.learner.ppo.passes,
              7);
   }
 
@@ -200,8 +211,8 @@ class ProjectTest : public QObject {
     const Project moved =
         withTask(quickStart({"agent.PPO.ppo.iterations=60"}), defaultTaskSettings("hopper"));
     validate(moved);
-    QCOMPARE(moved.agents[0].ppo.iterations, 60);
-    QCOMPARE(moved.agents[1].ppo, PpoSettings::forTask(Task(moved.task)));
+    QCOMPARE(moved.agents[0].learner.ppo.iterations, 60);
+    QCOMPARE(moved.agents[1].learner.ppo, PpoSettings::forTask(Task(moved.task)));
     QVERIFY(moved.agents[1].robustness.uncertainty.contains("all_lengths"));
     QVERIFY(moved.sweeps[0].x.over == "all_masses" && moved.sweeps[1].x.isNoise());
   }

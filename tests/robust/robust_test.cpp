@@ -22,6 +22,10 @@ std::vector<Distribution> continuousKinds() {
 
 }  // namespace
 
+Nature natureWith(Backup backup, double share, std::vector<double> weights = {}) {
+  return {backup, share, std::move(weights)};
+}
+
 class RobustTest : public QObject {
   Q_OBJECT
 
@@ -69,11 +73,11 @@ class RobustTest : public QObject {
     QVERIFY(slices[0].size() == 16 && slices[1].size() == 16 && onDiagonal < 8);
   }
 
-  void fewCombinationsAreEachTakenOnce() {
+  void fewCombinationsAreEachTakenOnceInTheGivenOrder() {
     const Density list({.kind = Kind::Values, .values = {3, 1}}, 2, kValid);
     const Density fixed({.spread = 0}, 5, kValid);
     QCOMPARE(drawModels({{0, list}, {1, fixed}, {2, list}}, {2, 5, 2}, 16, Random(1, {})),
-             (std::vector<std::vector<double>>{{1, 5, 1}, {1, 5, 3}, {3, 5, 1}, {3, 5, 3}}));
+             (std::vector<std::vector<double>>{{3, 5, 3}, {3, 5, 1}, {1, 5, 3}, {1, 5, 1}}));
   }
 
   void aSpreadThatReachesZeroIsRefused() {
@@ -86,12 +90,30 @@ class RobustTest : public QObject {
 
   void backupsMatchAHandCalculation() {
     std::vector<double> returns = {4, 1, 10, 2};
-    QCOMPARE(natureValue(Backup::Minimum, returns, 1), 1.0);
-    QCOMPARE(natureValue(Backup::Mean, returns, 0.5), 4.25);
-    QCOMPARE(natureValue(Backup::MeanOfWorstShare, returns, 0.5), 1.5);
+    QCOMPARE(natureWith(Backup::Minimum, 1).value(returns), 1.0);
+    QCOMPARE(natureWith(Backup::Mean, 0.5).value(returns), 4.25);
+    QCOMPARE(natureWith(Backup::MeanOfWorstShare, 0.5).value(returns), 1.5);
     // 2.5 models: all of the two worst, and half of the third.
-    QCOMPARE(natureValue(Backup::MeanOfWorstShare, returns, 0.625), (1 + 2 + 0.5 * 4) / 2.5);
+    QCOMPARE(natureWith(Backup::MeanOfWorstShare, 0.625).value(returns), (1 + 2 + 0.5 * 4) / 2.5);
+    const Nature weighted = natureWith(Backup::MeanOfWorstShare, 0.5, {3, 1, 4, 2});
+    QCOMPARE(weighted.value(returns), (1 * 1 + 2 * 2 + 2 * 4) / 5.0);
+    QCOMPARE(weighted.shares(returns), (std::vector{0.4, 0.2, 0.0, 0.4}));
     QCOMPARE(pessimisticReturn(10, 2, 0.25), 8.0);
+  }
+
+  void dirichletWeightsHaveTheRightMoments() {
+    const RobustnessSettings settings = {
+        .kind = Robustness::SoftRobust, .weighting = Weighting::Dirichlet, .concentration = 2};
+    double mean = 0;
+    double square = 0;
+    for (int seed = 0; seed < 20'000; ++seed) {
+      const double first = natureOf(settings, 5, seed).value(std::vector<double>{1, 0, 0, 0, 0});
+      mean += first / 20'000;
+      square += first * first / 20'000;
+    }
+    // The first weight is Beta(2, 8).
+    VERIFY_NEAR(mean, 0.2, 0.003);
+    VERIFY_NEAR(square - mean * mean, 0.2 * 0.8 / 11, 0.0006);
   }
 
   void theMinimumIsBelowCvarIsBelowTheMean() {
@@ -100,9 +122,14 @@ class RobustTest : public QObject {
       std::vector<double> returns(1 + random.below(20));
       for (double& value : returns) value = 100 * random.normal();
       const double share = random.uniform();
-      const double cvar = natureValue(Backup::MeanOfWorstShare, returns, share);
-      QVERIFY(natureValue(Backup::Minimum, returns, share) <= cvar);
-      QVERIFY(cvar <= natureValue(Backup::Mean, returns, share) + 1e-9);
+      const std::vector<double> weights =
+          natureOf({.kind = Robustness::Cvar,
+                    .weighting = trial % 2 == 0 ? Weighting::Uniform : Weighting::Dirichlet},
+                   returns.size(), trial)
+              .weights;
+      const double cvar = natureWith(Backup::MeanOfWorstShare, share, weights).value(returns);
+      QVERIFY(natureWith(Backup::Minimum, share, weights).value(returns) <= cvar + 1e-9);
+      QVERIFY(cvar <= natureWith(Backup::Mean, share, weights).value(returns) + 1e-9);
     }
   }
 };

@@ -2,6 +2,7 @@
 
 #include <QClipboard>
 #include <QProcess>
+#include <QTableWidget>
 #include <QTreeWidget>
 #include <csignal>
 
@@ -332,7 +333,7 @@ class WindowTest : public QObject {
     bench.choose(example);
     bench.session.document().edit("", [](Project& project) {
       project.seeds = 1;
-      for (Agent& agent : project.agents) agent.ppo.iterations = 1;
+      for (Agent& agent : project.agents) agent.learner.setIterations(1);
       for (Sweep& sweep : project.sweeps) sweep.episodes = 1;
     });
     bench.click("run");
@@ -342,6 +343,26 @@ class WindowTest : public QObject {
     auto* scene = bench.find<ScenePanel>();
     QTRY_VERIFY(scene->playback().episode().steps(0) > 1);
     QVERIFY(poleHeight(scene->view()) > 10);
+  }
+
+  void anotherLearnerIsOneMoreChoice() {
+    Workbench bench(project_);
+    bench.choose("Soft-robust", bench.find<QTreeWidget>());
+    bench.find<ComboBox>("learner")->setCurrentIndex(static_cast<int>(Learner::Mpo));
+    VERIFY_CONTAINS(bench.find<QLabel>("refusal")->text().toStdString(), "ppo, dqn");
+    bench.find<ComboBox>("learner")->setCurrentIndex(static_cast<int>(Learner::Dqn));
+    QCOMPARE(bench.session.project().agents.back().name, "SR-DQN");
+    bench.find<ComboBox>("weighting")->setCurrentIndex(static_cast<int>(Weighting::Given));
+    bench.type("models", "2");
+    bench.type("weights", "1 3");
+    const auto* models = bench.find<QTableWidget>("models");
+    QCOMPARE(models->rowCount(), 2);
+    QCOMPARE(models->item(1, 3)->text(), "75.0 %");
+    bench.click("trainOne");
+    bench.finishJobs();
+    QVERIFY(bench.session.results().training(2, 1)->actsByValue);
+    QVERIFY(bench.find<ScenePanel>()->playback().hasPolicy());
+    QCOMPARE(bench.session.results().scores(2, 0, 0)->at(4).mean, 200.0);
   }
 };
 

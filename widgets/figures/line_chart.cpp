@@ -6,6 +6,7 @@
 #include <QGraphicsScene>
 #include <QLineSeries>
 #include <QLogValueAxis>
+#include <QScatterSeries>
 #include <QValueAxis>
 #include <span>
 
@@ -95,6 +96,22 @@ void addCurve(QChart& chart, const LineChart::Curve& curve, Points points, doubl
   line->setMarkerSize(2.5);
 }
 
+QColor markColour() { return {0xe0, 0x21, 0x8a, 0xb0}; }
+
+void addMarks(QChart& chart, const std::set<double>& marks, double xUnit, double y) {
+  if (marks.empty()) return;
+  QList<QPointF> points;
+  for (const double x : marks) points.append({x / xUnit, y});
+  auto* series = new QScatterSeries;
+  series->replace(points);
+  chart.addSeries(series);
+  for (QAbstractAxis* axis : chart.axes()) series->attachAxis(axis);
+  series->setMarkerShape(QScatterSeries::MarkerShapeTriangle);
+  series->setMarkerSize(marks.size() > 20 ? 6 : 10);
+  series->setPen(Qt::NoPen);
+  series->setBrush(markColour());
+}
+
 }  // namespace
 
 void LineChart::fill(QChart& chart, QSizeF size, const Theme& theme,
@@ -128,12 +145,16 @@ void LineChart::fill(QChart& chart, QSizeF size, const Theme& theme,
 
   const Range whole = logarithmicX ? Range{xs->low / 1.15, xs->high * 1.15} : padded(*xs, 0.02);
   QAbstractAxis* horizontal = makeAxis(xRange.value_or(whole), size.width() / 80, logarithmicX);
-  QAbstractAxis* vertical = makeAxis(padded(*ys, 0.04), size.height() / 42, false);
+  Range shown = padded(*ys, 0.04);
+  const double height = shown.high - shown.low;
+  if (!marks.empty()) shown.low -= 0.06 * height;
+  QAbstractAxis* vertical = makeAxis(shown, size.height() / 42, false);
   chart.addAxis(horizontal, Qt::AlignBottom);
   chart.addAxis(vertical, Qt::AlignLeft);
   style(*horizontal, xTitle, theme);
   style(*vertical, yTitle, theme);
   for (size_t i = 0; i < curves.size(); ++i) addCurve(chart, curves[i], drawn[i], xUnit);
+  addMarks(chart, marks, xUnit, shown.low + 0.035 * height);
 }
 
 void LineChart::separateColours() {
@@ -160,6 +181,14 @@ std::vector<LegendEntry> LineChart::legend() const {
            painter.drawLine(at - QPointF(7, 0), at + QPointF(7, 0));
          }});
   }
+  if (!marks.empty()) {
+    entries.push_back({markName, [](QPainter& painter, QPointF at) {
+                         painter.setPen(Qt::NoPen);
+                         painter.setBrush(markColour());
+                         painter.drawPolygon(QPolygonF(
+                             {at + QPointF(-5, 4), at + QPointF(5, 4), at + QPointF(0, -5)}));
+                       }});
+  }
   return entries;
 }
 
@@ -185,6 +214,8 @@ Table LineChart::table() const {
                             curve.outOfDate ? 1 : 0});
     }
   }
+  for (const double x : marks)
+    table.rows.push_back({markName.toStdString(), x, {}, {}, {}, {}, {}});
   return table;
 }
 

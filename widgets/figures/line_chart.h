@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "widgets/figures/figure.h"
 
 class QChart;
@@ -41,6 +43,8 @@ struct LineChart final : Figure {
   double xUnit = 1;  ///< What 1 on the axis stands for.
   bool logarithmicX = false;
   std::vector<Curve> curves;
+  std::set<double> marks;  ///< Values of x to mark along the bottom.
+  QString markName;
 };
 
 }  // namespace ballast

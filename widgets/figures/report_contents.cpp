@@ -35,16 +35,16 @@ TextTable setupTable(const Results& results, int group) {
       .caption = fmt::format(
           "Preset {}, {} actions, trained on {}. The run folder's run.toml has every setting.",
           optionOf(task.preset).name, optionOf(task.actions).name, optionOf(task.engine).label),
-      .header = {"Agent", "Robustness", "Uncertainty", "Steps"},
-      .exact = {{"agent", "robustness", "uncertainty", "steps"}}};
+      .header = {"Agent", "Learner", "Robustness", "Uncertainty", "Steps"},
+      .exact = {{"agent", "learner", "robustness", "uncertainty", "steps"}}};
   for (const int index : results.listed(group)) {
     const Setup& setup = results.setups()[index];
     if (setup.agent.source != Agent::Source::Trained) continue;
-    const int64_t steps = int64_t{setup.agent.ppo.iterations} * setup.agent.ppo.steps;
-    const auto& row = table.rows.emplace_back(
-        std::vector{nameInGroup(results, index), optionOf(setup.agent.robustness.kind).name,
-                    uncertaintyText(setup), std::to_string(steps)});
-    table.exact.rows.push_back({row[0], row[1], row[2], steps});
+    const int64_t steps = setup.agent.learner.totalSteps();
+    const auto& row = table.rows.emplace_back(std::vector{
+        nameInGroup(results, index), optionOf(setup.agent.learner.kind).label,
+        optionOf(setup.agent.robustness.kind).name, uncertaintyText(setup), std::to_string(steps)});
+    table.exact.rows.push_back({row[0], row[1], row[2], row[3], steps});
   }
   return table;
 }

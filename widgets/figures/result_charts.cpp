@@ -94,6 +94,11 @@ SetupList variantSetups(const Results& results, const std::vector<int>& levels) 
   return setups;
 }
 
+QString failedText(const Results& results, int setup) {
+  const int failed = results.failedSeeds(setup);
+  return failed == 0 ? QString() : QObject::tr(", %1 failed").arg(failed);
+}
+
 QColor colourOf(const Results& results, int setup) {
   const Setup& agent = results.setups()[setup];
   return agentColour(agent.hasTraining() ? agent.declared : -1);
@@ -105,8 +110,8 @@ std::shared_ptr<LineChart> learningCurves(const ResultSource& source, const Setu
   for (const int setup : setups) {
     LineChart::Curve curve = curveOf(source, setup);
     if (curve.points.empty()) continue;
-    const PpoSettings& ppo = source.results().setups()[setup].agent.ppo;
-    steps = std::max(steps, 1.0 * ppo.iterations * ppo.steps);
+    steps = std::max(
+        steps, static_cast<double>(source.results().setups()[setup].agent.learner.totalSteps()));
     chart->outOfDate = chart->outOfDate || curve.outOfDate;
     chart->curves.push_back(std::move(curve));
   }
@@ -130,7 +135,7 @@ std::shared_ptr<IntervalChart> sweepScores(const ResultSource& source, const Set
                            colourOf(results, setup),
                            shown.outOfDate,
                            {{estimate, means}},
-                           scoreText(estimate.mean)});
+                           scoreText(estimate.mean) + failedText(*shown.results, shown.setup)});
     chart->outOfDate = chart->outOfDate || shown.outOfDate;
   }
   chart->title = QObject::tr("Score on %1").arg(qt(results.project().sweeps[sweep].name));
@@ -201,7 +206,7 @@ std::shared_ptr<LineChart> raceCurves(const Results& results, int setup, int tra
       QObject::tr("%1 learning on in %2")
           .arg(qt(nameInGroup(results, setup)), qt(optionOf(onward.task->settings().engine).label));
   chart->caption = QObject::tr("Greedy, on the nominal model. Mean and deviation over seeds.");
-  labelSteps(*chart, 1.0 * onward.agent.ppo.iterations * onward.agent.ppo.steps);
+  labelSteps(*chart, static_cast<double>(onward.agent.learner.totalSteps()));
   return chart->curves.empty() ? nullptr : chart;
 }
 

@@ -12,6 +12,8 @@ namespace ballast {
 using SetupList = std::vector<int>;
 /// Each agent as it is in one variant of the study.
 SetupList variantSetups(const Results& results, const std::vector<int>& levels);
+/// ", 2 failed", or nothing if no seed did.
+QString failedText(const Results& results, int setup);
 QColor colourOf(const Results& results, int setup);
 
 std::shared_ptr<LineChart> learningCurves(const ResultSource& source, const SetupList& setups);

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "core/report/contenders.h"
-#include "core/rollout/robust_rollout.h"
+#include "core/rollout/training_models.h"
 #include "widgets/figures/result_figures.h"
 #include "widgets/style/controls.h"
 
@@ -41,6 +41,22 @@ std::optional<Range> trainedRange(const Setup& setup, const Axis& axis) {
     if (range.low <= last && range.high >= first) return range;
   }
   return std::nullopt;
+}
+
+/// Adds the values along `axis` of the models that the agent's backups compared, on any seed.
+void addTrainingModels(const Results& results, const Setup& setup, const Axis& axis,
+                       std::set<double>& marks) {
+  constexpr size_t kMostMarks = 200;
+  const RobustnessSettings& robustness = setup.agent.robustness;
+  if (!trainedRange(setup, axis) || backupOf(robustness.kind) == Backup::ObservedStep) return;
+  const int parameter = setup.task->parameterIndex(axis.over);
+  const double unit = axis.relative ? setup.task->parameters()[parameter].nominal : 1;
+  for (int repeat = 0; repeat < results.project().seeds && marks.size() < kMostMarks; ++repeat) {
+    for (const ParameterValues& model :
+         backupModels(*setup.task, robustness, results.seedOf(repeat))) {
+      marks.insert(model[parameter] / unit);
+    }
+  }
 }
 
 std::vector<const Scores*> finishedSeeds(const Shown& shown) {
@@ -100,6 +116,8 @@ HeatMap::Panel panelOf(const ResultSource& source, int setup, int sweepIndex) {
   if (!seeds.empty() && std::ssize(seeds) < results.project().seeds) {
     panel.note += QObject::tr(", %1 of %2 seeds").arg(seeds.size()).arg(results.project().seeds);
   }
+  if (results.failedSeeds(setup) == results.project().seeds)
+    panel.note = QObject::tr("training failed");
   return panel;
 }
 
@@ -193,6 +211,7 @@ std::shared_ptr<LineChart> sweepProfile(const ResultSource& source, const SetupL
       const Estimate estimate = cellEstimate(seeds, cell);
       curve.points.push_back({axis.points[cell], estimate.mean, estimate.interval, estimate.seeds});
     }
+    addTrainingModels(source.results(), agent, axis, chart->marks);
     chart->xTitle = chart->xColumn = qt(titleOf(quantityOf(axis, *agent.task)));
     chart->logarithmicX =
         curve.points.front().x > 0 && curve.points.back().x >= 100 * curve.points.front().x;
@@ -203,6 +222,7 @@ std::shared_ptr<LineChart> sweepProfile(const ResultSource& source, const SetupL
   chart->title = QObject::tr("Return along the sweep");
   chart->caption = QObject::tr("Mean and 95 % interval over seeds.");
   chart->yTitle = QObject::tr("Mean return");
+  chart->markName = QObject::tr("training models");
   return chart->curves.empty() ? nullptr : chart;
 }
 

@@ -1,9 +1,13 @@
+#include <fmt/format.h>
+
 #include <QMenu>
 
-#include "core/rollout/robust_rollout.h"
+#include "core/rollout/training_models.h"
 #include "widgets/forms/density_view.h"
 #include "widgets/forms/form.h"
+#include "widgets/model/edits.h"
 #include "widgets/style/theme.h"
+#include "widgets/views/table_view.h"
 
 namespace ballast {
 namespace {
@@ -21,10 +25,51 @@ void continueFrom(const Distribution& before, const Parameter& parameter, Distri
   }
 }
 
+/// What must follow from an edit of an agent, so that it stays valid and aptly named.
+void keepConsistent(const Agent& before, const Project& project, Agent& after) {
+  const std::string name = usualName(after.learner.kind, after.robustness.kind);
+  if (before.name == usualName(before.learner.kind, before.robustness.kind) &&
+      after.name == before.name && std::ranges::count(project.agents, name, &Agent::name) == 0) {
+    after.name = name;
+  }
+  RobustnessSettings& robustness = after.robustness;
+  if (robustness.weighting != Weighting::Given || robustness.weights != before.robustness.weights)
+    return;
+  robustness.weights.resize(backupModels(Task(project.task), robustness, 0).size(),
+                            robustness.weights.empty() ? 1 : robustness.weights.back());
+}
+
+/// The first seed's models, each with its weight.
+TextTable modelTable(const Project& project, const RobustnessSettings& robustness) {
+  const Task task(project.task);
+  const auto uncertain = resolve(robustness.uncertainty, task);
+  const auto models = backupModels(task, robustness, project.seed);
+  Nature nature = natureOf(robustness, models.size(), project.seed);
+  const bool weighs = std::exchange(nature.backup, Backup::Mean) != Backup::Minimum;
+  const std::vector<double> shares = nature.shares(std::vector<double>(models.size()));
+  TextTable table = {.header = {"#"}};
+  for (const UncertainParameter& one : uncertain)
+    table.header.push_back(task.parameters()[one.index].label);
+  if (weighs) table.header.emplace_back("Weight");
+  for (size_t k = 0; k < models.size(); ++k) {
+    auto& row = table.rows.emplace_back(std::vector{std::to_string(k + 1)});
+    for (const UncertainParameter& one : uncertain) {
+      row.push_back(
+          fmt::format("{:.3g} {}", models[k][one.index], task.parameters()[one.index].unit));
+    }
+    if (weighs) row.push_back(fmt::format("{:.1f} %", 100 * shares[k]));
+  }
+  return table;
+}
+
 class AgentForm final : public Form {
  public:
   AgentForm(Session& session, int index) : Form(session), index_(index) {
-    add(makeFields([index](Project& project) { return fields(project.agents[index]); }));
+    add(makeFields([index](Project& project) { return fields(project.agents[index]); },
+                   [this](const Project& before, Project& after) {
+                     keepConsistent(before.agents[index_], after, after.agents[index_]);
+                   }));
+    addFailures();
     QLabel* varied = makeNote(tr("The study replaces the settings that it varies."));
     add(varied);
     onRefresh([this, varied] { varied->setHidden(document().project().study.empty()); });
@@ -34,8 +79,12 @@ class AgentForm final : public Form {
       add(makeNote(tr("The policy in %1.").arg(qt(agent().policyFile))));
     } else {
       addUncertainty();
-      addFolded(tr("PPO settings"), [this] {
-        return makeFields([this](Project& project) { return fields(project.agents[index_].ppo); });
+      addModels();
+      const Learner learner = agent().learner.kind;
+      addFolded(tr("%1 settings").arg(qt(optionOf(learner).label)), [this, learner] {
+        return makeFields([this, learner](Project& project) {
+          return fields(project.agents[index_].learner, learner);
+        });
       });
     }
   }
@@ -48,6 +97,58 @@ class AgentForm final : public Form {
   Parameter parameterNamed(const std::string& name) const {
     const Task task(document().project().task);
     return task.parameters()[task.parameterIndex(name)];
+  }
+
+  void editAgent(const QString& description, const std::function<void(Agent&)>& change) {
+    document().edit(description, [&](Project& project) {
+      change(project.agents[index_]);
+      keepConsistent(agent(), project, project.agents[index_]);
+    });
+  }
+
+  void addFailures() {
+    QLabel* label = makeLabel({}, "error");
+    label->setWordWrap(true);
+    add(label);
+    const auto show = [this, label] {
+      const Results& results = session().results();
+      QStringList seeds;
+      std::string reason;
+      for (int repeat = 0; repeat < results.project().seeds && !results.setups().empty();
+           ++repeat) {
+        const Failure* failure = results.failure(session().selection().setup, repeat);
+        if (failure == nullptr) continue;
+        seeds << QString::number(results.seedOf(repeat));
+        reason = failure->reason;
+      }
+      label->setText(tr("Failed on seed %1: %2.").arg(seeds.join(", "), qt(reason)));
+      label->setHidden(seeds.isEmpty());
+    };
+    onRefresh(show);
+    connect(&session(), &Session::resultsChanged, label, show);
+  }
+
+  void addModels() {
+    constexpr size_t kRowsShown = 10;
+    QLabel* heading = makeLabel({}, "heading");
+    heading->setContentsMargins(0, 8, 0, 0);
+    auto* view = new TableView;
+    view->setObjectName("models");
+    add(heading);
+    add(view);
+    onRefresh([=, this] {
+      const RobustnessSettings& robustness = agent().robustness;
+      const bool shown =
+          backupOf(robustness.kind) != Backup::ObservedStep && !robustness.uncertainty.empty();
+      heading->setText(tr("Models of seed %1").arg(document().project().seed));
+      heading->setVisible(shown);
+      view->setVisible(shown);
+      if (!shown) return;
+      const TableFigure table(modelTable(document().project(), robustness));
+      view->setFigure(table);
+      view->setFixedHeight(
+          view->heightForRows(static_cast<int>(std::min(table.text.rows.size(), kRowsShown))));
+    });
   }
 
   void addUncertainty() {
@@ -79,10 +180,10 @@ class AgentForm final : public Form {
 
   void makeUncertain(const std::string& name) {
     const Parameter parameter = parameterNamed(name);
-    document().edit(tr("Make %1 uncertain").arg(qt(parameter.label)), [&](Project& project) {
-      uncertaintyIn(project)[name] =
+    editAgent(tr("Make %1 uncertain").arg(qt(parameter.label)), [&](Agent& agent) {
+      agent.robustness.uncertainty[name] =
           parameter.nominal > 0 ? Distribution{} : Distribution{.absolute = true, .high = 0.01};
-      Robustness& kind = project.agents[index_].robustness.kind;
+      Robustness& kind = agent.robustness.kind;
       if (kind == Robustness::Nominal) kind = Robustness::Randomized;
     });
   }
@@ -96,8 +197,8 @@ class AgentForm final : public Form {
     header->addWidget(makeLabel(qt(titleOf(parameterNamed(name))), "title"), 1);
     header->addWidget(remove);
     connect(remove, &QToolButton::clicked, this, [this, name] {
-      document().edit(tr("Remove an uncertainty"),
-                      [&](Project& project) { uncertaintyIn(project).erase(name); });
+      editAgent(tr("Remove an uncertainty"),
+                [&](Agent& agent) { agent.robustness.uncertainty.erase(name); });
     });
 
     auto* layout = makeLayout<QVBoxLayout>(box, 6, 2);
@@ -119,6 +220,7 @@ class AgentForm final : public Form {
         [this, name](const Project& before, Project& after) {
           continueFrom(before.agents[index_].robustness.uncertainty.at(name), parameterNamed(name),
                        uncertaintyIn(after).at(name));
+          keepConsistent(before.agents[index_], after, after.agents[index_]);
         }));
     add(box);
   }

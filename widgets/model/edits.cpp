@@ -41,16 +41,18 @@ void addAgent(Session& session, const std::function<Agent(const Task&)>& make) {
                [&](Project& project) { addUniquely(project.agents, make(Task(project.task))); });
 }
 
-std::string usualName(Robustness robustness) {
+}  // namespace
+
+std::string usualName(Learner learner, Robustness robustness) {
+  const std::string name = optionOf(learner).label;
   switch (robustness) {
-    case Robustness::Nominal: return "PPO";
-    case Robustness::Randomized: return "PPO-DR";
-    case Robustness::Robust: return "PPO-RMDP";
-    default: return "PPO " + optionOf(robustness).name;
+    case Robustness::Nominal: return name;
+    case Robustness::Randomized: return name + "-DR";
+    case Robustness::Robust: return learner == Learner::Ppo ? name + "-RMDP" : "R-" + name;
+    case Robustness::SoftRobust: return "SR-" + name;
+    default: return name + " " + optionOf(robustness).name;
   }
 }
-
-}  // namespace
 
 int selectedAgent(const Session& session) {
   return session.results().setups()[session.selection().setup].declared;
@@ -58,9 +60,9 @@ int selectedAgent(const Session& session) {
 
 void addAgent(Session& session, Robustness robustness) {
   addAgent(session, [&](const Task& task) {
-    Agent agent = {.name = usualName(robustness),
-                   .robustness = {.kind = robustness},
-                   .ppo = PpoSettings::forTask(task)};
+    Agent agent = {.name = usualName(Learner::Ppo, robustness),
+                   .learner = LearnerSettings::forTask(task),
+                   .robustness = {.kind = robustness}};
     if (robustness != Robustness::Nominal) {
       agent.robustness.uncertainty = {{task.spec().massParameter, {}},
                                       {task.spec().lengthParameter, {}}};

@@ -6,6 +6,8 @@
 namespace ballast {
 
 void addAgent(Session& session, Robustness robustness);
+/// "PPO-DR" or "SR-DQN": the name in the literature.
+std::string usualName(Learner learner, Robustness robustness);
 void addRandomBaseline(Session& session);
 void addPolicyFile(Session& session, const std::filesystem::path& file);
 

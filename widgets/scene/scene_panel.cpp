@@ -1,6 +1,6 @@
 #include "widgets/scene/scene_panel.h"
 
-#include "core/rollout/robust_rollout.h"
+#include "core/rollout/training_models.h"
 #include "widgets/figures/result_figures.h"
 #include "widgets/scene/scene_views.h"
 

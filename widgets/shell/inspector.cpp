@@ -51,8 +51,9 @@ std::string Inspector::shapeOfSelection() const {
     case Kind::Agent: break;
   }
   const Agent& agent = project.agents[selectedAgent(session_)];
-  shape += fmt::format(" agent {} {} {}", selectedAgent(session_), static_cast<int>(agent.source),
-                       agent.policyChecksum);
+  shape +=
+      fmt::format(" agent {} {} {} {}", selectedAgent(session_), static_cast<int>(agent.source),
+                  static_cast<int>(agent.learner.kind), agent.policyChecksum);
   for (const auto& entry : agent.robustness.uncertainty) shape += " " + entry.first;
   return shape;
 }

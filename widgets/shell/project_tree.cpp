@@ -112,16 +112,19 @@ QString ProjectTree::agentStatus(int agent) const {
   const Results& results = session_.results();
   int wanted = 0;
   int trained = 0;
+  int failed = 0;
   bool outOfDate = false;
   for (int setup = 0; setup < std::ssize(results.setups()); ++setup) {
     if (results.setups()[setup].declared != agent || !results.setups()[setup].hasTraining())
       continue;
     outOfDate = outOfDate || session_.shown(setup, Piece::kTraining).outOfDate;
     wanted += results.project().seeds;
+    failed += results.failedSeeds(setup);
     for (int repeat = 0; repeat < results.project().seeds; ++repeat)
       trained += results.has({setup, repeat}) ? 1 : 0;
   }
   if (wanted == 0) return tr("baseline");
+  if (failed > 0) return tr("%1 of %2 failed").arg(failed).arg(wanted);
   if (trained == 0) return outOfDate ? outOfDateText() : tr("not trained");
   return trained == wanted ? tr("trained") : tr("%1 of %2 done").arg(trained).arg(wanted);
 }

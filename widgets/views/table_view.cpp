@@ -43,6 +43,11 @@ void TableView::setFigure(const TableFigure& figure) {
   fitColumns();
 }
 
+int TableView::heightForRows(int rows) const {
+  return horizontalHeader()->sizeHint().height() + rows * verticalHeader()->defaultSectionSize() +
+         2;
+}
+
 void TableView::resizeEvent(QResizeEvent* event) {
   QTableWidget::resizeEvent(event);
   // Fitting changes the header's height, which resizes the viewport again.

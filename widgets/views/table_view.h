@@ -12,6 +12,7 @@ class TableView : public QTableWidget {
  public:
   TableView();
   void setFigure(const TableFigure& figure);
+  int heightForRows(int rows) const;
 
  protected:
   void resizeEvent(QResizeEvent* event) override;

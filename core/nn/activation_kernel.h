@@ -1,0 +1,130 @@
+// The activations on vectors. Highway includes this file once for each instruction set, hence the
+// guard that toggles.
+#if defined(BALLAST_ACTIVATION_KERNEL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BALLAST_ACTIVATION_KERNEL
+#undef BALLAST_ACTIVATION_KERNEL
+#else
+#define BALLAST_ACTIVATION_KERNEL
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include "core/nn/activation.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ballast::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+constexpr hn::CappedTag<float, 16> kFloats;
+using Vector = hn::Vec<decltype(kFloats)>;
+constexpr int kLanes = static_cast<int>(hn::MaxLanes(kFloats));
+
+HWY_INLINE Vector all(float value) { return hn::Set(kFloats, value); }
+
+/// A minimax rational fit to tanh on [-8, 8]. It is within 5e-7 of tanh everywhere.
+HWY_INLINE Vector tanh(Vector x) {
+  x = hn::Min(hn::Max(x, all(-8)), all(8));
+  const Vector square = hn::Mul(x, x);
+  Vector above = hn::MulAdd(square, all(1.1475142e-05F), all(0.00295581037F));
+  above = hn::MulAdd(square, above, all(0.129303573F));
+  above = hn::MulAdd(square, above, all(1));
+  Vector below = hn::MulAdd(square, all(2.47324157e-07F), all(0.0002393153F));
+  below = hn::MulAdd(square, below, all(0.0238357963F));
+  below = hn::MulAdd(square, below, all(0.462636115F));
+  below = hn::MulAdd(square, below, all(1));
+  return hn::Div(hn::Mul(x, above), below);
+}
+
+/// exp(-|x|), which cannot overflow.
+HWY_INLINE Vector decay(Vector x) {
+  return hn::Exp(kFloats, hn::Max(hn::Neg(hn::Abs(x)), all(-80)));
+}
+
+HWY_INLINE Vector bySign(Vector x, Vector positive, Vector otherwise) {
+  return hn::IfThenElse(hn::Gt(x, all(0)), positive, otherwise);
+}
+
+HWY_INLINE Vector sigmoid(Vector x) {
+  const Vector small = decay(x);
+  return hn::Div(bySign(x, all(1), small), hn::Add(all(1), small));
+}
+
+/// The normal distribution function, within 1e-7 (Abramowitz and Stegun, 26.2.17).
+HWY_INLINE Vector normalShare(Vector x, Vector density) {
+  const Vector t = hn::Div(all(1), hn::MulAdd(hn::Abs(x), all(0.2316419F), all(1)));
+  Vector sum = all(1.330274429F);
+  for (const float coefficient : {-1.821255978F, 1.781477937F, -0.356563782F, 0.319381530F, 0.0F}) {
+    sum = hn::MulAdd(sum, t, all(coefficient));
+  }
+  const Vector tail = hn::Mul(density, sum);
+  return bySign(x, hn::Sub(all(1), tail), tail);
+}
+
+struct Activated {
+  Vector value;
+  Vector slope;
+};
+
+template <Activation kKind>
+HWY_INLINE Activated activated(Vector x) {
+  if constexpr (kKind == Activation::Relu) {
+    return {hn::Max(x, all(0)), bySign(x, all(1), all(0))};
+  } else if constexpr (kKind == Activation::LeakyRelu) {
+    const Vector slope = bySign(x, all(1), all(0.01F));
+    return {hn::Mul(x, slope), slope};
+  } else if constexpr (kKind == Activation::Elu) {
+    const Vector small = decay(x);
+    return {bySign(x, x, hn::Sub(small, all(1))), bySign(x, all(1), small)};
+  } else if constexpr (kKind == Activation::Gelu) {
+    const Vector density = hn::Mul(decay(hn::Mul(hn::Mul(x, x), all(0.5F))), all(0.39894228F));
+    const Vector share = normalShare(x, density);
+    return {hn::Mul(x, share), hn::MulAdd(x, density, share)};
+  } else if constexpr (kKind == Activation::Silu) {
+    const Vector gate = sigmoid(x);
+    const Vector value = hn::Mul(x, gate);
+    return {value, hn::MulAdd(value, hn::Sub(all(1), gate), gate)};
+  } else if constexpr (kKind == Activation::Sigmoid) {
+    const Vector value = sigmoid(x);
+    return {value, hn::NegMulAdd(value, value, value)};
+  } else if constexpr (kKind == Activation::Softplus) {
+    return {hn::Add(hn::Max(x, all(0)), hn::Log1p(kFloats, decay(x))), sigmoid(x)};
+  } else {
+    return {x, all(1)};
+  }
+}
+
+template <Activation kKind>
+HWY_NOINLINE void activateAs(float* values, ptrdiff_t size, float* slopes) {
+  for (ptrdiff_t i = 0; i < size; i += kLanes) {
+    const Activated result = activated<kKind>(hn::Load(kFloats, values + i));
+    hn::Store(result.value, kFloats, values + i);
+    if (slopes != nullptr) hn::Store(result.slope, kFloats, slopes + i);
+  }
+}
+
+/// Activates `values` in place, and keeps the derivatives unless `slopes` is null. Tanh keeps none:
+/// the backward pass takes its derivative from the value.
+HWY_INLINE void activate(Activation kind, float* values, ptrdiff_t size, float* slopes) {
+  using enum Activation;
+  switch (kind) {
+    case Relu: return activateAs<Relu>(values, size, slopes);
+    case LeakyRelu: return activateAs<LeakyRelu>(values, size, slopes);
+    case Elu: return activateAs<Elu>(values, size, slopes);
+    case Gelu: return activateAs<Gelu>(values, size, slopes);
+    case Silu: return activateAs<Silu>(values, size, slopes);
+    case Sigmoid: return activateAs<Sigmoid>(values, size, slopes);
+    case Softplus: return activateAs<Softplus>(values, size, slopes);
+    case Identity: return activateAs<Identity>(values, size, slopes);
+    case Tanh: break;
+  }
+#pragma GCC unroll 2
+  for (float* value = values; value < values + size; value += kLanes) {
+    hn::Store(tanh(hn::Load(kFloats, value)), kFloats, value);
+  }
+}
+
+}  // namespace ballast::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
