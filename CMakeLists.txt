@@ -27,6 +27,15 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts OpenGL Svg Test)
 
+# Torch's own CMake package looks for CUDA and more; Ballast needs only these.
+find_library(TORCH_CPU torch_cpu REQUIRED)
+find_library(TORCH_C10 c10 REQUIRED)
+find_path(TORCH_INCLUDE_DIR ATen/ATen.h REQUIRED)
+add_library(libtorch INTERFACE)
+target_include_directories(libtorch SYSTEM INTERFACE
+  ${TORCH_INCLUDE_DIR} ${TORCH_INCLUDE_DIR}/torch/csrc/api/include)
+target_link_libraries(libtorch INTERFACE ${TORCH_CPU} ${TORCH_C10})
+
 add_subdirectory(core)
 add_subdirectory(widgets)
 add_subdirectory(app)

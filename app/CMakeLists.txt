@@ -1,6 +1,11 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(ballast-cli cli/main.cpp cli/rollout.cpp cli/run.cpp cli/solve.cpp cli/worker.cpp)
+add_executable(ballast-torch torch/main.cpp)
+target_link_libraries(ballast-torch PRIVATE ballast_exchange libtorch)
+
+add_executable(ballast-cli
+  cli/main.cpp cli/policy_commands.cpp cli/rollout.cpp cli/run.cpp cli/solve.cpp cli/worker.cpp)
+add_dependencies(ballast-cli ballast-torch)
 target_link_libraries(ballast-cli PRIVATE ballast_jobs ballast_report CLI11::CLI11)
 
 add_executable(ballast window/main.cpp)

@@ -9,6 +9,10 @@ find_package(tomlplusplus REQUIRED)
 find_package(PkgConfig REQUIRED)
 # find_package(Bullet) would give the single-precision build.
 pkg_check_modules(BULLET REQUIRED IMPORTED_TARGET bullet-float64)
+pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
+# ONNX's package needs Protobuf's targets, and does not look for them itself.
+find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED)
 find_library(GLPK_LIBRARY glpk REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
@@ -34,7 +38,9 @@ ballast_layer(tabular PUBLIC ballast_robust PRIVATE Eigen3::Eigen)
 ballast_layer(rollout PUBLIC ballast_tasks ballast_robust ballast_nn)
 ballast_layer(learn PUBLIC ballast_rollout PRIVATE Eigen3::Eigen)
 ballast_layer(evaluate PUBLIC ballast_rollout)
-ballast_layer(project PUBLIC ballast_evaluate ballast_tabular PRIVATE nlohmann_json::nlohmann_json)
+ballast_layer(exchange PUBLIC ballast_rollout
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::ZIP onnx_proto ${CMAKE_DL_LIBS})
+ballast_layer(project PUBLIC ballast_evaluate ballast_exchange ballast_tabular PRIVATE nlohmann_json::nlohmann_json)
 ballast_layer(report PUBLIC ballast_project)
 ballast_layer(jobs PUBLIC ballast_project ballast_learn)
 

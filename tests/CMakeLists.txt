@@ -1,8 +1,4 @@
 find_package(hwy REQUIRED)
-# Torch's own CMake package looks for CUDA and more; the oracle needs only these.
-find_library(TORCH_CPU torch_cpu REQUIRED)
-find_library(TORCH_C10 c10 REQUIRED)
-find_path(TORCH_INCLUDE_DIR ATen/ATen.h REQUIRED)
 
 add_library(ballast_test_support INTERFACE)
 target_link_libraries(ballast_test_support INTERFACE Qt6::Test hwy::hwy)
@@ -22,10 +18,12 @@ function(ballast_test path)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
 
+# Programs look for ballast-torch beside themselves.
+file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ballast-torch
+  ${CMAKE_CURRENT_BINARY_DIR}/ballast-torch SYMBOLIC)
+
 add_library(autograd_oracle STATIC nn/autograd_oracle.cpp)
-target_include_directories(autograd_oracle SYSTEM PRIVATE
-  ${TORCH_INCLUDE_DIR} ${TORCH_INCLUDE_DIR}/torch/csrc/api/include)
-target_link_libraries(autograd_oracle PRIVATE ${TORCH_CPU} ${TORCH_C10})
+target_link_libraries(autograd_oracle PRIVATE libtorch)
 set_target_properties(autograd_oracle PROPERTIES CXX_STANDARD 17)
 target_compile_options(autograd_oracle PRIVATE -O0)
 
@@ -43,6 +41,8 @@ ballast_test(learn/ppo ballast_learn)
 ballast_test(learn/replay ballast_learn)
 ballast_test(learn/defaults ballast_jobs)
 ballast_test(evaluate/evaluate ballast_evaluate)
+ballast_test(evaluate/debug ballast_evaluate ballast_learn)
+ballast_test(exchange/exchange ballast_jobs)
 ballast_test(project/project ballast_jobs)
 ballast_test(report/report ballast_report)
 ballast_test(app/cli ballast_project)
@@ -50,7 +50,8 @@ add_dependencies(cli_test ballast)
 ballast_test(widgets/figures ballast_widgets)
 ballast_test(widgets/window ballast_widgets)
 ballast_test(widgets/lab ballast_widgets)
-set_tests_properties(defaults window lab PROPERTIES RUN_SERIAL ON)
+ballast_test(widgets/debug_page ballast_widgets)
+set_tests_properties(defaults window lab debug_page PROPERTIES RUN_SERIAL ON)
 add_test(NAME layers
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 
@@ -63,3 +64,11 @@ target_link_libraries(tabular-benchmark PRIVATE ballast_tabular benchmark_peak)
 add_executable(window-benchmark benchmarks/window_benchmark.cpp)
 target_link_libraries(window-benchmark PRIVATE ballast_test_support ballast_widgets)
 add_dependencies(window-benchmark ballast-cli)
+
+# Every build compiles the fuzzer. Only one that is made for it, with Clang, can link it.
+add_library(fuzzer_parts OBJECT fuzz/readers_fuzzer.cpp fuzz/zip_mutator.cpp)
+target_link_libraries(fuzzer_parts PUBLIC ballast_exchange)
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_executable(readers-fuzzer)
+  target_link_libraries(readers-fuzzer PRIVATE fuzzer_parts -fsanitize=fuzzer)
+endif()

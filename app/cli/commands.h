@@ -31,6 +31,11 @@ struct RolloutArguments {
 };
 void rollout(const RolloutArguments& arguments);
 
+/// Prints the policy's greedy action for each row of a CSV file's `obs_*` columns.
+void act(const std::string& policyFile, const std::string& observationFile);
+/// Writes the policy in the format that the extension of `out` names.
+void convert(const std::string& policyFile, const std::string& out);
+
 struct SolveArguments {
   std::string file;
   std::string ambiguity;

@@ -5,14 +5,42 @@
 #include "app/cli/commands.h"
 #include "core/base/error.h"
 #include "core/base/version.h"
+#include "core/exchange/torchscript.h"
 #include "core/project/reference.h"
 
 namespace ballast::cli {
 namespace {
 
+constexpr const char* kPolicyHelp =
+    "A .policy file, a Stable-Baselines3 .zip, ONNX or TorchScript.";
+
 void addThreads(CLI::App& command, int& threads) {
   command.add_option("--threads", threads, "Default: one for each core.")
       ->check(CLI::Range(1, 1024));
+}
+
+void addTrust(CLI::App& command) {
+  command.add_flag_callback(
+      "--trust-torchscript", TorchProgram::trustAll,
+      "Run TorchScript that is no plain MLP. Such a file can do whatever you can.");
+}
+
+void addPolicyCommands(CLI::App& app) {
+  const auto files = std::make_shared<std::array<std::string, 2>>();
+  const auto add = [&](const char* name, const char* help,
+                       void (*action)(const std::string&, const std::string&)) {
+    CLI::App* command = app.add_subcommand(name, help);
+    command->add_option("--policy", files->at(0), kPolicyHelp)->required();
+    command->callback([files, action] { action(files->at(0), files->at(1)); });
+    return command;
+  };
+  CLI::App* acting = add("act", "Print a policy's greedy action for each observation.", act);
+  acting->add_option("observations", files->at(1), "A CSV file with obs_0, obs_1 and so on.")
+      ->required();
+  addTrust(*acting);
+  add("export", "Save a policy as ONNX or TorchScript.", convert)
+      ->add_option("--out", files->at(1), "A .onnx, .pt or .policy file.")
+      ->required();
 }
 
 void addRun(CLI::App& app) {
@@ -28,6 +56,7 @@ void addRun(CLI::App& app) {
       ->allow_extra_args(false);
   command->add_option("--shard", arguments->shard, "Do only part I of N, written I/N.");
   command->footer("`ballast-cli settings` lists every setting.");
+  addTrust(*command);
   command->callback([arguments] { run(*arguments); });
 }
 
@@ -42,7 +71,7 @@ void addRollout(CLI::App& app) {
   command->add_option("--set", arguments->overrides, "A task setting, such as gap.motor_lag=0.");
   command->add_option("--state", arguments->state, "The first state, as a,b,...");
   CLI::Option_group* actor = command->add_option_group("Who acts");
-  actor->add_option("--policy", arguments->policy, "A policy file from a run folder.");
+  actor->add_option("--policy", arguments->policy, kPolicyHelp);
   actor->add_option("--action", arguments->action,
                     "One action for every step: an index, or a,b,...");
   actor->require_option(1);
@@ -50,6 +79,7 @@ void addRollout(CLI::App& app) {
       ->check(CLI::Range(0, 10'000'000));
   command->add_option("--seed", arguments->seed, "Decides the first state and any pushes.")
       ->check(CLI::Range(0, 2'000'000'000));
+  addTrust(*command);
   command->callback([arguments] { rollout(*arguments); });
 }
 
@@ -78,6 +108,7 @@ int runCommandLine(int argc, char** argv) {
   app.require_subcommand(1);
   addRun(app);
   addRollout(app);
+  addPolicyCommands(app);
   addSolve(app);
   app.add_subcommand("settings", "List every setting of project and mechanism files.")
       ->callback([] { fmt::print("{}", settingsReference()); });

@@ -3,9 +3,10 @@
 #include <numeric>
 
 #include "app/cli/commands.h"
+#include "core/base/error.h"
 #include "core/base/table.h"
 #include "core/base/text.h"
-#include "core/project/piece_file.h"
+#include "core/project/policy_file.h"
 #include "core/project/project_file.h"
 
 namespace ballast::cli {
@@ -119,18 +120,23 @@ class Printer {
 }  // namespace
 
 void rollout(const RolloutArguments& arguments) {
-  std::optional<MlpPolicy> policy;
-  if (!arguments.policy.empty()) policy = loadPolicy(arguments.policy).policy;
+  std::optional<PieceContent> loaded;
+  if (!arguments.policy.empty()) loaded = loadPolicy(arguments.policy);
   TaskSettings settings = taskSettings(arguments, arguments.actions);
-  // A policy says by its shape whether it is discrete.
-  if (policy && arguments.actions.empty() &&
-      policy->space.discrete != (settings.actions == Actions::Discrete)) {
-    settings = taskSettings(arguments, policy->space.discrete ? "discrete" : "continuous");
+  // A network says by its shape whether it is discrete, unless its outputs could be either.
+  const auto* network = loaded ? std::get_if<Training>(&*loaded) : nullptr;
+  if (network != nullptr && arguments.actions.empty()) {
+    const ActionSpace space = network->policy.space;
+    const bool discrete =
+        space.discrete || (settings.actions == Actions::Discrete && space.size > 1);
+    if (discrete != (settings.actions == Actions::Discrete))
+      settings = taskSettings(arguments, discrete ? "discrete" : "continuous");
   }
   const Task task(settings);
-  if (policy) policy->checkFits(task);
+  if (loaded) fitToTask(*loaded, task);
+  const Policy* policy = loaded ? policyIn(*loaded) : nullptr;
   Rows<double> action =
-      policy ? Rows<double>(1, policy->space.width()) : fixedAction(task, arguments.action);
+      loaded ? Rows<double>(1, task.actionSpace().width()) : fixedAction(task, arguments.action);
 
   const TestWorld world(task, {task.nominalValues()}, settings.engine);
   const Printer printer(task, world.model());
@@ -149,7 +155,7 @@ void rollout(const RolloutArguments& arguments) {
   int step = 0;
   for (; step < arguments.steps.value_or(task.spec().maxSteps) && !episode.outcome(0).terminated;
        ++step) {
-    if (policy) {
+    if (policy != nullptr) {
       policy->act(episode.observations(), episode.streams(), chosen);
       std::ranges::copy(chosen[0], action.data());
     }

@@ -31,6 +31,7 @@ std::optional<message::Message> receive() {
 void work(const std::stop_token& stop, const message::Start& start) {
   message::Ended ended;
   try {
+    for (const uint64_t program : start.trusted) TorchProgram::trust(program);
     Results results(parseProject(start.project));
     const auto onSnapshot = [&](Piece piece, const Training& training) {
       const Training light = {training.policy, training.logDeviation, {}, training.curve};

@@ -20,6 +20,7 @@ enum class Purpose : uint32_t {
   ModelWeights,
   Validation,
   ActionSamples,
+  BreakingPoints,
 };
 
 /// A stream of random numbers that is addressed, not shared: the same address gives the same

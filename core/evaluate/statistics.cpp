@@ -106,6 +106,13 @@ bool isClear(const Estimate& difference) {
   return difference.interval && !difference.interval->contains(0);
 }
 
+Range wilsonInterval(double share, int count) {
+  const double weight = 1.959964 * 1.959964 / count;
+  const double centre = (share + weight / 2) / (1 + weight);
+  const double reach = std::sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight);
+  return {centre - reach, centre + reach};
+}
+
 Estimate shareAbove(const Strata& strata, double threshold) {
   Estimate share;
   for (const auto& stratum : strata) {
@@ -115,11 +122,7 @@ Estimate shareAbove(const Strata& strata, double threshold) {
     share.seeds += static_cast<int>(stratum.size());
   }
   if (share.seeds <= std::ssize(strata)) return share;
-  const double weight = 1.959964 * 1.959964 / share.seeds;
-  const double centre = (share.mean + weight / 2) / (1 + weight);
-  const double reach =
-      std::sqrt(weight * (share.mean * (1 - share.mean) + weight / 4)) / (1 + weight);
-  share.interval = Range{centre - reach, centre + reach};
+  share.interval = wilsonInterval(share.mean, share.seeds);
   return share;
 }
 

@@ -42,6 +42,9 @@ Estimate pairedDifference(std::span<const double> first, std::span<const double>
 /// Whether the interval of such a difference leaves out zero.
 bool isClear(const Estimate& difference);
 
+/// Wilson's 95 % interval for a `share` of `count` independent trials.
+Range wilsonInterval(double share, int count);
+
 /// A point of a performance profile: the share of runs above `threshold`, with every task weighted
 /// alike, and Wilson's 95 % interval.
 Estimate shareAbove(const Strata& strata, double threshold);

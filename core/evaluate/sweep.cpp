@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
 #include <set>
 
 #include "core/base/parallel.h"
@@ -56,8 +57,8 @@ void scoreCells(const Task& task, const Policy& policy, const Sweep& sweep, int 
   for (int started = 0; started < total;) {
     const int batch = std::min(batchSize, total - started);
     for (const int end = started + batch; started < end; ++started) {
-      episodes.add(
-          worlds[started / sweep.episodes].start(options.seed, started % sweep.episodes, started));
+      episodes.add(worlds[started / sweep.episodes].start(
+          options.seed, sweep.firstEpisode + started % sweep.episodes, started));
     }
     episodes.playOut(policy, options.stop, [&](int row) {
       returns[episodes.id(row)] = episodes.score(row);
@@ -66,9 +67,16 @@ void scoreCells(const Task& task, const Policy& policy, const Sweep& sweep, int 
     });
     if (options.onProgress) options.onProgress(1.0 * batch / sweep.episodes / sweep.cells());
   }
-  // Summed in the episodes' own order, not the order in which they ended.
-  for (int i = 0; i < total; ++i) scores[first + i / sweep.episodes].mean += returns[i];
-  for (int i = 0; i < count; ++i) scores[first + i].mean /= sweep.episodes;
+  for (int i = 0; i < count; ++i) {
+    const std::span own(&returns[static_cast<size_t>(i) * sweep.episodes], sweep.episodes);
+    CellScore& cell = scores[first + i];
+    // Summed in the episodes' own order, not the order in which they ended.
+    cell.mean = std::accumulate(own.begin(), own.end(), 0.0) / sweep.episodes;
+    cell.successes = std::ranges::count_if(own, [&](double score) { return task.succeeds(score); });
+    const auto worst = std::ranges::min_element(own);
+    cell.worstEpisode = sweep.firstEpisode + static_cast<int>(worst - own.begin());
+    cell.worst = *worst;
+  }
 }
 
 }  // namespace
@@ -111,20 +119,27 @@ std::string titleOf(const Parameter& quantity) {
 }
 
 Fields fields(Sweep& sweep) {
-  return {{"name", "Name", &sweep.name, {}, "", "How charts, tables and transfers refer to it."},
-          {"engine", "Engine", choice(sweep.engine), {}, "", "The simulator to test on."},
-          {"episodes",
-           "Episodes",
-           &sweep.episodes,
-           {1, 1e6},
-           "a cell",
-           "Episodes that each cell averages, for each seed."},
-          {"enabled",
-           "Run it",
-           &sweep.enabled,
-           {},
-           "",
-           "A study can turn a sweep off for some of its variants."}};
+  return {
+      {"name", "Name", &sweep.name, {}, "", "How charts, tables and transfers refer to it."},
+      {"engine", "Engine", choice(sweep.engine), {}, "", "The simulator to test on."},
+      {"episodes",
+       "Episodes",
+       &sweep.episodes,
+       {1, 1e6},
+       "a cell",
+       "Episodes that each cell averages, for each seed."},
+      {"enabled",
+       "Run it",
+       &sweep.enabled,
+       {},
+       "",
+       "A study can turn a sweep off for some of its variants."},
+      {"first_episode",
+       "First episode",
+       &sweep.firstEpisode,
+       {0, 1e9},
+       "",
+       "Episodes are numbered. A sweep that starts past another's last one tests on fresh ones."}};
 }
 
 void validate(Sweep sweep, const Task& task) {
@@ -186,6 +201,23 @@ Scores runSweep(const Task& task, const Policy& policy, const Sweep& sweep,
                options, scores);
   });
   return scores;
+}
+
+std::vector<ScoredEpisode> episodesIn(const Task& task, const Policy& policy, const Sweep& sweep,
+                                      const Condition& condition, const SweepOptions& options) {
+  const TestWorld world(task, condition, sweep.engine);
+  std::vector<ScoredEpisode> all(sweep.episodes);
+  Episodes episodes(task, sweep.engine);
+  for (int i = 0; i < sweep.episodes; ++i) {
+    episodes.add(world.start(options.seed, sweep.firstEpisode + i, i));
+    if (episodes.count() < 256 && i + 1 < sweep.episodes) continue;
+    episodes.playOut(policy, options.stop, [&](int row) {
+      all[episodes.id(row)] = {sweep.firstEpisode + episodes.id(row), episodes.score(row),
+                               episodes.steps(row), endingOf(task, world.model(), episodes, row)};
+    });
+  }
+  std::ranges::stable_sort(all, {}, &ScoredEpisode::score);
+  return all;
 }
 
 double gridMean(const Scores& scores) {

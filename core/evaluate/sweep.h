@@ -35,6 +35,7 @@ struct Sweep {
   Axis x = {};
   std::optional<Axis> y = {};
   bool enabled = true;
+  int firstEpisode = 0;
 
   int columns() const { return static_cast<int>(x.points.size()); }
   int rows() const { return y ? static_cast<int>(y->points.size()) : 1; }
@@ -79,8 +80,11 @@ class TestWorld {
 };
 
 struct CellScore {
-  double mean = 0;   ///< Diverged episodes enter at the task's floor.
-  int diverged = 0;  ///< How many episodes blew up.
+  double mean = 0;                    ///< Diverged episodes enter at the task's floor.
+  int diverged = 0;                   ///< How many episodes blew up.
+  std::optional<int> successes = {};  ///< Empty in results from version 0.1.
+  int worstEpisode = 0;
+  double worst = 0;  ///< Its score.
 
   bool operator==(const CellScore&) const = default;
 };
@@ -96,6 +100,18 @@ struct SweepOptions {
 /// Scores the policy in every cell, in parallel. The result does not depend on the threads.
 Scores runSweep(const Task& task, const Policy& policy, const Sweep& sweep,
                 const SweepOptions& options);
+
+/// One of the episodes that a cell scores.
+struct ScoredEpisode {
+  int number = 0;
+  double score = 0;
+  int steps = 0;
+  std::string ending;
+};
+
+/// Plays the episodes that the sweep has in a cell of this condition, and lists them worst first.
+std::vector<ScoredEpisode> episodesIn(const Task& task, const Policy& policy, const Sweep& sweep,
+                                      const Condition& condition, const SweepOptions& options);
 
 double gridMean(const Scores& scores);
 

@@ -16,6 +16,12 @@ double stepCost(const Task& task, Engine engine) {
 double likelyCost(const Setup& setup, int sweep) {
   const Task& task = *setup.task;
   const Agent& agent = setup.agent;
+  if (sweep == Piece::kBreakingPoints) {
+    const BreakingSettings& search = setup.breaking.value();
+    const double points = 50.0 * static_cast<double>(task.parameters().size()) + 240;
+    return 0.7 * task.spec().maxSteps * points * search.episodes *
+           (kForwardPass + stepCost(task, search.engine));
+  }
   if (sweep != Piece::kTraining) {
     const Sweep& grid = setup.sweeps[sweep];
     // Most episodes of a sweep end early somewhere on the grid, and random ones sooner.

@@ -5,7 +5,7 @@
 namespace ballast {
 
 /// Roughly how long a piece takes, in nanoseconds of one core. Only the proportions matter: they
-/// weight a job's progress, so that its time left holds steady. `sweep` may be Piece::kTraining.
+/// weight a job's progress, so that its time left holds steady. `sweep` is a Piece's.
 double likelyCost(const Setup& setup, int sweep);
 
 }  // namespace ballast

@@ -7,8 +7,8 @@
 
 #include "core/base/parallel.h"
 #include "core/jobs/cost.h"
-#include "core/learn/learner.h"
-#include "core/project/piece_file.h"
+#include "core/learn/warm_start.h"
+#include "core/project/policy_file.h"
 
 namespace ballast {
 namespace {
@@ -43,8 +43,9 @@ class Job {
  private:
   /// A chain is one seed of one agent: its training, and then all that needs its policy.
   int chainOf(Piece piece) const {
-    const Setup& setup = results_.setups()[piece.setup];
-    return (setup.continues ? setup.racer : piece.setup) * results_.project().seeds + piece.repeat;
+    int root = piece.setup;
+    while (results_.setups()[root].parent >= 0) root = results_.setups()[root].parent;
+    return root * results_.project().seeds + piece.repeat;
   }
 
   /// The missing pieces, in their chains.
@@ -83,10 +84,11 @@ class Job {
 
   PieceContent contentOf(Piece piece) {
     const Setup& setup = results_.setups()[piece.setup];
-    if (const Failure* failure =
-            results_.failure(setup.continues ? setup.racer : piece.setup, piece.repeat))
+    if (const Failure* failure = results_.failure(
+            piece.isTraining() && setup.parent >= 0 ? setup.parent : piece.setup, piece.repeat))
       return *failure;
-    if (!piece.isTraining()) return sweep(piece);
+    if (!piece.isTraining()) return test(piece);
+    if (setup.agent.source == Agent::Source::File) return imported(setup);
     try {
       return trainingOf(piece);
     } catch (const LossNotFinite& error) {
@@ -97,7 +99,7 @@ class Job {
   Training trainingOf(Piece piece) {
     const Setup& setup = results_.setups()[piece.setup];
     const Agent& agent = setup.agent;
-    if (agent.source == Agent::Source::File) return imported(setup);
+
     const uint32_t seed = results_.seedOf(piece.repeat);
     const double cost = likelyCost(setup, piece.sweep) / (agent.learner.iterations() + 1);
     Clock::time_point lastSnapshot;
@@ -110,12 +112,25 @@ class Job {
       const std::scoped_lock lock(mutex_);
       options_.onSnapshot(piece, training);
     };
-    Training training =
-        train(*setup.task, agent.learner, agent.robustness,
-              {seed, stop_, onIteration,
-               setup.continues ? results_.training(setup.racer, piece.repeat) : nullptr});
+    const std::optional<Training> start = startOf(piece);
+    Training training = train(*setup.task, agent.learner, agent.robustness,
+                              {seed, stop_, onIteration, start ? &*start : nullptr});
     if (setup.racer >= 0) training.curve = std::move(tested);
     return training;
+  }
+
+  std::optional<Training> startOf(Piece piece) const {
+    const Setup& setup = results_.setups()[piece.setup];
+    if (setup.parent < 0) return std::nullopt;
+    const Training* parent = results_.training(setup.parent, piece.repeat);
+    if (parent == nullptr)
+      throw InputError(setup.agent.name +
+                       " cannot train on from a TorchScript program, only from a plain MLP");
+    if (setup.racer >= 0) return *parent;
+    if (!parent->policy.fits(*setup.task))
+      throw InputError(setup.agent.name + " trains on from a policy that does not fit its task");
+    return warmStart(*setup.task, setup.agent.learner.ppo, parent->policy,
+                     results_.seedOf(piece.repeat));
   }
 
   /// A race is scored by tests. Training's own returns would not do: the first episodes to end
@@ -128,23 +143,23 @@ class Job {
     return point;
   }
 
-  static Training imported(const Setup& setup) {
-    const auto& file = setup.agent.policyFile;
-    if (policyChecksum(file) != setup.agent.policyChecksum) {
-      throw InputError(file.string() + " has changed since the project was opened");
+  static PieceContent imported(const Setup& setup) {
+    FittedPolicy policy = loadPolicyFor(setup.agent.policyFile, *setup.task);
+    if (policy.checksum != setup.agent.policyChecksum) {
+      throw InputError(setup.agent.policyFile.string() +
+                       " has changed since the project was opened");
     }
-    Training training = loadPolicy(file);
-    training.policy.checkFits(*setup.task);
-    training.curve.clear();
-    return training;
+    return std::move(policy.content);
   }
 
-  Scores sweep(Piece piece) {
+  PieceContent test(Piece piece) {
     const Setup& setup = results_.setups()[piece.setup];
     const double cost = likelyCost(setup, piece.sweep);
-    return runSweep(
-        *setup.task, *results_.policy(piece.setup, piece.repeat), setup.sweeps[piece.sweep],
-        {results_.seedOf(piece.repeat), stop_, [&](double share) { report(piece, share * cost); }});
+    const std::shared_ptr<const Policy> policy = results_.policy(piece.setup, piece.repeat);
+    const SweepOptions options = {results_.seedOf(piece.repeat), stop_,
+                                  [&](double share) { report(piece, share * cost); }};
+    if (piece.isSweep()) return runSweep(*setup.task, *policy, setup.sweeps[piece.sweep], options);
+    return findBreakingPoints(*setup.task, *policy, setup.breaking.value(), options);
   }
 
   void report(Piece piece, double cost) {
@@ -159,9 +174,10 @@ class Job {
       const std::chrono::duration<double> elapsed = now - start_;
       progress.secondsLeft = elapsed.count() * (1 - progress.share) / progress.share;
     }
+    const char* search = piece.isTraining() ? "training" : "breaking points";
     progress.activity =
         fmt::format("{}, seed {}: {}", setup.agent.name, results_.seedOf(piece.repeat),
-                    piece.isTraining() ? "training" : "sweep " + setup.sweeps[piece.sweep].name);
+                    piece.isSweep() ? "sweep " + setup.sweeps[piece.sweep].name : search);
     options_.onProgress(progress);
   }
 

@@ -101,6 +101,7 @@ class Ppo {
       }
       samples_.observations.setRows(first, scaled_);
       samples_.actions.setRows(first, actions_);
+      training_.policy.squash(actions_);
       const auto latest = rollout_.step(actions_);
       steps_.insert(steps_.end(), latest.begin(), latest.end());
     }

@@ -58,27 +58,34 @@ void prepare(Mechanism& mechanism) {
   double acceleration = mechanism.gravity;  // that links feel, from gravity and driven sliders
   double dampingRate = 0;
   double swingRate = 0;
+  double frictionRate = 0;
   for (int i = 0; i < mechanism.jointCount(); ++i) {
     Joint& joint = mechanism.links[i].joint;
     if (joint.floating) continue;
     joint.leastInertia = leastInertia(mechanism, mechanism.links[i]);
     dampingRate = std::max(dampingRate, 0.5 * joint.damping / joint.leastInertia);
+    double load = joint.motor;
     if (!joint.isHinge()) {
+      load += mechanism.gravity * carriedInertia(mechanism, i);
       acceleration += joint.motor / joint.leastInertia;
     } else {
       const double moment = sumOverCarried(
           mechanism, i, [](const Link& link, Vec2 offset) { return link.mass * offset.length(); });
+      load += mechanism.gravity * moment;
       swingRate = std::max(swingRate,
                            std::sqrt((joint.motor + acceleration * moment) / joint.leastInertia));
     }
+    const double grip =
+        std::min(joint.friction, load) / (kCreepSpeed * kFrictionGrip * joint.leastInertia);
+    frictionRate = std::max(frictionRate, grip * phasePerSubstep(mechanism.integrator));
   }
   // Even a fixed step gives way where it would yield nothing but noise, which could pass for a
   // score.
   constexpr double kHopelessPhase = 5;
   if (swingRate * mechanism.timeStep / mechanism.substeps > kHopelessPhase)
     mechanism.refines = true;
-  mechanism.substeps =
-      substepsForRate(mechanism, std::max(dampingRate, mechanism.refines ? swingRate : 0));
+  mechanism.substeps = substepsForRate(
+      mechanism, std::max({dampingRate, frictionRate, mechanism.refines ? swingRate : 0}));
 }
 
 int substepsFrom(const Mechanism& mechanism, std::span<const double> state) {

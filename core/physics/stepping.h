@@ -8,7 +8,8 @@
 namespace ballast {
 
 /// Derives what follows from the masses and lengths: each joint's least inertia, and enough
-/// substeps for the fastest swing that gravity, the motors and damping can cause.
+/// substeps for the fastest swing that gravity, the motors and damping can cause, and for friction
+/// to hold.
 void prepare(Mechanism& mechanism);
 
 /// The substeps for one control step from `state`: more while a joint spins fast.
@@ -25,6 +26,9 @@ constexpr double kDivergedSpeed = 1000;
 /// Dry friction grows with speed at this share of the slope that would stop the joint within one
 /// substep. It cannot chatter, and it becomes Coulomb's law as the substep shrinks.
 constexpr double kFrictionGrip = 0.5;
+/// So a joint that friction should hold still creeps. Substeps keep that below this, in m/s or
+/// rad/s.
+constexpr double kCreepSpeed = 0.05;
 
 /// The share of a contact's or a limit's overlap that one substep undoes.
 constexpr double kOverlapRecovery = 0.2;

@@ -12,8 +12,14 @@ bool Scope::covers(const Results& results, Piece piece) const {
     return list.empty() || std::ranges::count(list, item) > 0;
   };
   const int racer = results.setups()[piece.setup].racer;
-  return has(setups, racer < 0 ? piece.setup : racer) &&
-         (piece.isTraining() || has(sweeps, piece.sweep));
+  if (has(setups, racer < 0 ? piece.setup : racer))
+    return piece.isTraining() || has(sweeps, piece.sweep);
+  for (int wanted : setups) {
+    while (piece.isTraining() && wanted >= 0 && wanted != piece.setup)
+      wanted = results.setups()[wanted].parent;
+    if (wanted == piece.setup) return true;
+  }
+  return false;
 }
 
 namespace message {
@@ -23,7 +29,7 @@ using nlohmann::json;
 std::string encode(const Message& message) {
   const json stored = std::visit(
       Overloaded{[](const Start& m) -> json {
-                   return {"start", m.project, m.cache, m.scope.setups, m.scope.sweeps};
+                   return {"start", m.project, m.cache, m.scope.setups, m.scope.sweeps, m.trusted};
                  },
                  [](const Cancel& /*m*/) { return json::array({"cancel"}); },
                  [](const Progress& m) -> json {
@@ -53,7 +59,7 @@ size_t bodySize(std::string_view header) {
 Message decode(std::string_view body) {
   const json m = json::from_cbor(body);
   const std::string kind = m.at(0);
-  if (kind == "start") return Start{m.at(1), m.at(2), {m.at(3), m.at(4)}};
+  if (kind == "start") return Start{m.at(1), m.at(2), {m.at(3), m.at(4)}, m.at(5)};
   if (kind == "cancel") return Cancel{};
   if (kind == "piece") return PieceDone{m.at(1)};
   if (kind == "ended") return Ended{m.at(1)};

@@ -11,7 +11,7 @@ struct Scope {
   std::vector<int> setups = {};
   std::vector<int> sweeps = {};
 
-  /// A setup stands for its races too.
+  /// A setup stands for its races too, and for the training of any setup that it continues.
   bool covers(const Results& results, Piece piece) const;
 };
 
@@ -28,6 +28,7 @@ struct Start {
   std::string project;  ///< As resolved text.
   std::string cache;    ///< The folder that the pieces go to.
   Scope scope;
+  std::vector<uint64_t> trusted = {};  ///< The TorchScript programs that the user has agreed to.
 };
 struct Cancel {};
 

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/files.h"
-#include "core/base/text.h"
 
 namespace ballast {
 namespace {
@@ -61,6 +60,7 @@ json encode(const Training& training) {
                  {"log_deviation", training.logDeviation},
                  {"curve", json::array()}};
   if (std::isfinite(policy.scaling.limit)) stored["limit"] = policy.scaling.limit;
+  if (std::isfinite(policy.squashLimit)) stored["squash_limit"] = policy.squashLimit;
   for (const Range& unit : policy.units) stored["units"].push_back({unit.low, unit.high});
   if (training.critic) stored["critic"] = encode(*training.critic);
   for (const CurvePoint& point : training.curve) {
@@ -83,6 +83,8 @@ Training decodeTraining(const json& stored) {
   for (const json& unit : stored.value("units", json::array()))
     training.policy.units.push_back({unit.at(0), unit.at(1)});
   require(training.policy.units.empty() || std::ssize(training.policy.units) == space.size);
+  training.policy.squashLimit = stored.value("squash_limit", training.policy.squashLimit);
+  require(training.policy.squashLimit > 0);
   training.actsByValue = stored.value("acts_by_value", false);
   if (const json& spread = stored.at("log_deviation"); !spread.empty())
     training.logDeviation = finiteFloats(spread, space.size);
@@ -100,23 +102,79 @@ Training decodeTraining(const json& stored) {
 }
 
 json encode(const Scores& scores) {
-  json means = json::array();
-  json diverged = json::array();
-  for (const CellScore& cell : scores) {
-    means.push_back(cell.mean);
-    diverged.push_back(cell.diverged);
-  }
-  return {{"kind", "scores"}, {"means", std::move(means)}, {"diverged", std::move(diverged)}};
+  json stored = {{"kind", "scores"}};
+  const auto column = [&](const char* name, auto member) {
+    json& list = stored[name] = json::array();
+    for (const CellScore& cell : scores) list.push_back(std::invoke(member, cell));
+  };
+  column("means", &CellScore::mean);
+  column("diverged", &CellScore::diverged);
+  if (scores.empty() || !scores[0].successes) return stored;
+  column("successes", [](const CellScore& cell) { return cell.successes.value_or(0); });
+  column("worst_episodes", &CellScore::worstEpisode);
+  column("worst", &CellScore::worst);
+  return stored;
+}
+
+Scores decodeScores(const json& stored) {
+  Scores scores(stored.at("means").size());
+  const auto column = [&](const char* name, auto assign) {
+    const json& list = stored.at(name);
+    for (size_t i = 0; i < scores.size(); ++i) assign(scores[i], list.at(i));
+  };
+  column("means", [](CellScore& cell, double value) { cell.mean = value; });
+  column("diverged", [](CellScore& cell, int value) { cell.diverged = value; });
+  if (!stored.contains("successes")) return scores;
+  column("successes", [](CellScore& cell, int value) { cell.successes = value; });
+  column("worst_episodes", [](CellScore& cell, int value) { cell.worstEpisode = value; });
+  column("worst", [](CellScore& cell, double value) { cell.worst = value; });
+  return scores;
 }
 
 json encode(const Failure& failure) { return {{"kind", "failure"}, {"reason", failure.reason}}; }
 
-Scores decodeScores(const json& stored) {
-  const json& means = stored.at("means");
-  const json& diverged = stored.at("diverged");
-  Scores scores;
-  for (size_t i = 0; i < means.size(); ++i) scores.push_back({means.at(i), diverged.at(i)});
-  return scores;
+json encode(const TorchProgram& program) {
+  return {{"kind", "program"},
+          {"bytes", json::binary({program.bytes().begin(), program.bytes().end()})},
+          {"reason", program.reason()},
+          {"discrete", program.space.discrete},
+          {"actions", program.space.size},
+          {"unit", program.actionUnit}};
+}
+
+TorchProgram decodeProgram(const json& stored) {
+  const auto& bytes = stored.at("bytes").get_binary();
+  TorchProgram program({bytes.begin(), bytes.end()}, stored.at("reason"));
+  program.space = {stored.at("discrete"), stored.at("actions")};
+  program.actionUnit = stored.at("unit");
+  return program;
+}
+
+json encode(const BreakingPoints& found) {
+  json stored = {
+      {"kind", "breaking points"}, {"nominal", found.nominalSuccess}, {"points", json::array()}};
+  for (const BreakingPoint& point : found.points) {
+    stored["points"].push_back({point.parameter, point.upward, point.end,
+                                point.value ? json(*point.value) : json(), point.interval.low,
+                                point.interval.high, point.recovers});
+  }
+  if (const auto& nearest = found.nearest)
+    stored["nearest"] = {nearest->values, nearest->factor, nearest->success};
+  return stored;
+}
+
+BreakingPoints decodeBreakingPoints(const json& stored) {
+  BreakingPoints found = {stored.at("nominal")};
+  for (const json& point : stored.at("points")) {
+    found.points.push_back(
+        {point.at(0), point.at(1), point.at(2), {}, {point.at(4), point.at(5)}, point.at(6)});
+    if (!point[3].is_null()) found.points.back().value = point[3].get<double>();
+  }
+  if (stored.contains("nearest")) {
+    const json& nearest = stored["nearest"];
+    found.nearest = {nearest.at(0), nearest.at(1), nearest.at(2)};
+  }
+  return found;
 }
 
 }  // namespace
@@ -145,6 +203,8 @@ PieceContent decodePiece(std::string_view bytes, const std::string& source) {
     }
     if (stored.at("kind") == "scores") return decodeScores(stored);
     if (stored.at("kind") == "failure") return Failure{stored.at("reason")};
+    if (stored.at("kind") == "program") return decodeProgram(stored);
+    if (stored.at("kind") == "breaking points") return decodeBreakingPoints(stored);
     return decodeTraining(stored);
   } catch (const json::exception&) {
     throw DamagedFile(source + " is cut short or damaged");
@@ -155,19 +215,6 @@ PieceContent decodePiece(std::string_view bytes, const std::string& source) {
 
 PieceContent loadPiece(const std::filesystem::path& file) {
   return decodePiece(readFile(file, kLargestPiece), file.string());
-}
-
-Training loadPolicy(const std::filesystem::path& file) {
-  PieceContent content = loadPiece(file);
-  if (auto* training = std::get_if<Training>(&content)) return std::move(*training);
-  if (const auto* failure = std::get_if<Failure>(&content)) {
-    throw InputError(file.string() + " is of a training that failed: " + failure->reason);
-  }
-  throw InputError(file.string() + " holds scores, not a policy");
-}
-
-std::string policyChecksum(const std::filesystem::path& file) {
-  return fmt::format("{:016x}", stableHash(readFile(file, kLargestPiece)));
 }
 
 }  // namespace ballast

@@ -19,7 +19,5 @@ std::string encodePiece(const PieceContent& content);
 PieceContent decodePiece(std::string_view bytes, const std::string& source);
 
 PieceContent loadPiece(const std::filesystem::path& file);
-Training loadPolicy(const std::filesystem::path& file);
-std::string policyChecksum(const std::filesystem::path& file);
 
 }  // namespace ballast

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/files.h"
+#include "core/base/overloaded.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/project/piece_file.h"
@@ -11,6 +12,34 @@ namespace ballast {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+bool fits(const PieceContent& content, const Setup& setup, Piece piece) {
+  const size_t parameters = setup.task->parameters().size();
+  return std::visit(
+      Overloaded{[&](const Training& training) {
+                   return piece.isTraining() && training.policy.fits(*setup.task);
+                 },
+                 [&](const TorchProgram& program) {
+                   return piece.isTraining() && program.space == setup.task->actionSpace();
+                 },
+                 [&](const Scores& scores) {
+                   return piece.isSweep() &&
+                          std::ssize(scores) == setup.sweeps[piece.sweep].cells();
+                 },
+                 [&](const BreakingPoints& found) {
+                   return piece.sweep == Piece::kBreakingPoints &&
+                          (!found.nearest || found.nearest->values.size() == parameters) &&
+                          std::ranges::all_of(found.points, [&](const BreakingPoint& point) {
+                            return static_cast<size_t>(point.parameter) < parameters;
+                          });
+                 },
+                 [](const Failure& /*failure*/) { return true; }},
+      content);
+}
+
+}  // namespace
+
 fs::path PieceStore::pathOf(const Results& results, Piece piece) const {
   if (kind_ == Kind::Cache) return folder_ / fmt::format("{:016x}.piece", results.keyOf(piece));
   // The numbers keep apart names that differ only in letters that a file name cannot hold.
@@ -18,6 +47,7 @@ fs::path PieceStore::pathOf(const Results& results, Piece piece) const {
   const std::string run = fmt::format("{}-{}-seed{}", piece.setup + 1,
                                       fileNamePart(setup.agent.name), results.seedOf(piece.repeat));
   if (piece.isTraining()) return folder_ / "policies" / (run + ".policy");
+  if (!piece.isSweep()) return folder_ / "sweeps" / (run + "-breaking.scores");
   return folder_ / "sweeps" / fmt::format("{}-sweep{}.scores", run, piece.sweep + 1);
 }
 
@@ -43,13 +73,7 @@ bool PieceStore::load(Results& results, Piece piece) const {
   } catch (const DamagedFile&) {
     return false;
   }
-  const Setup& setup = results.setups()[piece.setup];
-  const auto* scores = std::get_if<Scores>(content.get());
-  const auto* training = std::get_if<Training>(content.get());
-  const bool fits = piece.isTraining() ? training != nullptr && training->policy.fits(*setup.task)
-                                       : scores != nullptr && std::ssize(*scores) ==
-                                                                  setup.sweeps[piece.sweep].cells();
-  if (!fits && !std::holds_alternative<Failure>(*content)) return false;
+  if (!fits(*content, results.setups()[piece.setup], piece)) return false;
   results.set(piece, std::move(content));
   if (kind_ == Kind::Cache) {
     std::error_code ignored;  // the time only orders the files for `shrinkTo`

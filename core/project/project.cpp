@@ -35,6 +35,22 @@ void validateEach(const std::vector<Item>& items, const std::string& key, Check 
   }
 }
 
+void checkContinues(const Agent& agent, const Project& project) {
+  if (agent.continues.empty()) return;
+  std::vector<std::string> earlier;
+  for (const Agent& other : project.agents) {
+    if (other.name == agent.name) break;
+    if (other.source != Agent::Source::Random) earlier.push_back(other.name);
+  }
+  if (std::ranges::count(earlier, agent.continues) == 0) {
+    throw SettingError("continues",
+                       fmt::format("{} trains on from another agent, but: {}", agent.name,
+                                   unknownName("earlier agent", agent.continues, earlier)));
+  }
+  if (agent.learner.kind != Learner::Ppo)
+    throw SettingError("continues", "only ppo can train on from another agent's policy");
+}
+
 void validate(Agent agent, const Task& task) {
   if (agent.source != Agent::Source::Trained) return;
   validate(fields(agent));
@@ -108,6 +124,13 @@ Fields fields(Agent& agent) {
        fields(agent.robustness, agent.learner.defaultPessimism(agent.robustness.kind))) {
     all.push_back(std::move(field));
   }
+  all.push_back({"continues",
+                 "Trains on from",
+                 &agent.continues,
+                 {},
+                 "",
+                 "An earlier agent, whose policy PPO starts from in place of random weights.",
+                 !agent.continues.empty()});
   return all;
 }
 
@@ -175,10 +198,14 @@ int Project::findSweep(std::string_view name) const {
 }
 
 void validate(const Project& project) {
-  Project head = {.seed = project.seed, .seeds = project.seeds};
+  Project head = {.seed = project.seed, .seeds = project.seeds, .breaking = project.breaking};
   validate(fields(head));
   const Task task = underKey("task", [&] { return Task(project.task); });
-  validateEach(project.agents, "agent", [&](const Agent& agent) { validate(agent, task); });
+  validateEach(project.agents, "agent", [&](const Agent& agent) {
+    validate(agent, task);
+    checkContinues(agent, project);
+  });
+  underKey("breaking_points", [&] { validate(fields(head.breaking)); });
   validateEach(project.sweeps, "sweep", [&](const Sweep& sweep) { validate(sweep, task); });
   underKey("lab", [&] { validate(project.lab); });
   validateEach(project.study, "vary", [](const Vary& /*vary*/) {});

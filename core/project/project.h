@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <set>
 
-#include "core/evaluate/sweep.h"
+#include "core/evaluate/breaking_points.h"
 #include "core/rollout/learner_settings.h"
 #include "core/rollout/training.h"
 #include "core/tabular/lab_settings.h"
@@ -22,6 +22,7 @@ struct Agent {
   /// task's defaults change.
   std::set<std::string> givenKeys = {};
 
+  std::string continues = {};  ///< The agent whose policy it starts from, if any.
   std::filesystem::path policyFile = {};
   std::string policyChecksum = {};  ///< Of that file's content.
 
@@ -65,6 +66,7 @@ struct Project {
   std::vector<Sweep> sweeps = {};
   std::vector<Transfer> transfers = {};
   std::vector<Vary> study = {};
+  BreakingSettings breaking = {};
   LabSettings lab = {};
   /// From a run folder: each variant of the study as it was resolved then. Edits clear it.
   std::vector<std::string> recordedVariants = {};

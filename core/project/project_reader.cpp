@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/base/toml_fields.h"
 #include "core/project/overrides.h"
-#include "core/project/piece_file.h"
+#include "core/project/policy_file.h"
 #include "core/project/project_file.h"
 #include "core/project/setups.h"
 #include "core/tasks/catalog.h"
@@ -92,10 +92,7 @@ void readPolicyFile(const toml::table& table, const Task& task, const fs::path& 
   // A run folder holds its own copy of the policy, and must open without the original.
   agent.policyChecksum = readText(table, "policy_checksum");
   if (!agent.policyChecksum.empty()) return;
-  blaming("policy", [&] {
-    loadPolicy(agent.policyFile).policy.checkFits(task);
-    agent.policyChecksum = policyChecksum(agent.policyFile);
-  });
+  blaming("policy", [&] { agent.policyChecksum = loadPolicyFor(agent.policyFile, task).checksum; });
 }
 
 Agent readAgent(const toml::table& table, const Task& task, const fs::path& folder) {
@@ -187,9 +184,13 @@ void readLab(const toml::table& table, LabSettings& lab) {
 Project readProject(const toml::table& root, const fs::path& folder) {
   checkFormat(root, kProjectFormat);
   Project project;
-  readFields(
-      root, fields(project),
-      {"format", "written_by", "task", "agent", "sweep", "transfer", "vary", "variant", "lab"});
+  readFields(root, fields(project),
+             {"format", "written_by", "task", "agent", "sweep", "transfer", "vary", "variant",
+              "lab", "breaking_points"});
+  readTable(root, "breaking_points", [&](const toml::table& table) {
+    project.breaking.enabled = true;
+    readFields(table, fields(project.breaking));
+  });
   readTable(root, "lab", [&](const toml::table& lab) { readLab(lab, project.lab); });
   if (!root.contains("task") && (root.contains("agent") || !root.contains("lab")))
     throw SettingError("task", "is missing; add [task] with its name");

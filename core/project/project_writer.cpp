@@ -88,6 +88,11 @@ class Writer {
       if (!vary.over.empty()) lines_.push_back("over = " + quotedText(vary.over));
       lines_.push_back("values = " + vary.values);
     }
+    if (project_.breaking != BreakingSettings{}) {
+      lines_.emplace_back("\n[breaking_points]");
+      BreakingSettings defaults = {.enabled = true};
+      append(lines_, differing(fields(project_.breaking), fields(defaults)));
+    }
     if (project_.lab != LabSettings{}) writeLab(project_.lab);
     return joined(lines_);
   }
@@ -205,6 +210,7 @@ std::string effectiveText(Agent agent) {
   if (agent.source == Agent::Source::Random) return "random";
   if (agent.source == Agent::Source::File) return agent.policyChecksum;
   agent.name.clear();
+  agent.continues.clear();  // the key of that agent's policy stands for it
   Lines lines = assignments(fields(agent));
   append(lines, assignments(fields(agent.learner, agent.learner.kind)));
   if (agent.robustness.kind != Robustness::Nominal) {

@@ -47,13 +47,13 @@ std::string taskSection(const std::string& name) {
   std::string text = fmt::format(
       "\n## Task `{}`\n\nDefaults: `actions` {}; `ppo` iterations {}, gamma {}, learning_rate {}; "
       "`dqn`, `ddpg` and `mpo` iterations {}, steps {}, gamma {}; "
-      "`pid` {}, {}, {}. An episode has at most {} steps, the floor is {:.6g}, and the reference "
-      "{:.6g}.\n\n"
+      "`pid` {}, {}, {}. An episode has at most {} steps, the floor is {:.6g}, the reference "
+      "{:.6g}, and success starts at {:.6g}.\n\n"
       "| Parameter | Nominal | Allowed |\n|---|---|---|\n",
       name, optionOf(settings.actions).name, ppo.iterations, ppo.gamma, ppo.learningRate,
       replay.iterations, replay.steps, replay.gamma, settings.pid.proportional,
       settings.pid.integral, settings.pid.derivative, task.spec().maxSteps, task.spec().floor,
-      task.spec().reference);
+      task.spec().reference, task.spec().success);
   for (const Parameter& parameter : task.parameters()) {
     text += fmt::format("| `{}` | {} | {} |\n", parameter.name, parameter.nominal,
                         rangeText(parameter.valid, parameter.unit));
@@ -81,6 +81,7 @@ std::string settingsReference() {
   text += section("`[[agent]]` table `uncertainty.PARAMETER`", Distribution{});
   text += section("`[[sweep]]`", Sweep{});
   text += section("`[[transfer]]`", Transfer{});
+  text += section("`[breaking_points]`", BreakingSettings{.enabled = true});
   text += section("`[[vary]]`", Vary{});
   text += section("`[lab]`", LabSettings{});
   text += section("`[lab]` table `grid`", GridWorld{});

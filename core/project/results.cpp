@@ -4,15 +4,20 @@
 
 namespace ballast {
 
+const Policy* policyIn(const PieceContent& content) {
+  if (const auto* training = std::get_if<Training>(&content)) return &training->policy;
+  return std::get_if<TorchProgram>(&content);
+}
+
 Results::Results(Project project) {
   std::vector<Setup> setups = setupsOf(project);
   plan_ = std::make_shared<const Plan>(Plan{std::move(project), std::move(setups)});
-  slots_.resize(slotOf({.setup = static_cast<int>(plan_->setups.size())}));
+  slots_.resize(slotOf({static_cast<int>(plan_->setups.size()), 0, Piece::kBreakingPoints}));
 }
 
 size_t Results::slotOf(Piece piece) const {
   const size_t run = static_cast<size_t>(piece.setup) * project().seeds + piece.repeat;
-  return run * (project().sweeps.size() + 1) + (piece.sweep - Piece::kTraining);
+  return run * (project().sweeps.size() + 2) + (piece.sweep - Piece::kBreakingPoints);
 }
 
 int Results::groupCount() const {
@@ -36,6 +41,7 @@ std::vector<Piece> Results::pieces() const {
         if (sweep == Piece::kTraining || setups()[setup].sweeps[sweep].enabled)
           all.push_back({setup, repeat, sweep});
       }
+      if (setups()[setup].breaking) all.push_back({setup, repeat, Piece::kBreakingPoints});
     }
   }
   return all;
@@ -49,8 +55,8 @@ std::vector<Piece> Results::missing() const {
 
 uint64_t Results::keyOf(Piece piece) const {
   const Setup& setup = setups()[piece.setup];
-  return (piece.isTraining() ? setup.policyKey : setup.sweepKeys[piece.sweep]) +
-         seedOf(piece.repeat);
+  if (piece.isSweep()) return setup.sweepKeys[piece.sweep] + seedOf(piece.repeat);
+  return (piece.isTraining() ? setup.policyKey : setup.breakingKey) + seedOf(piece.repeat);
 }
 
 void Results::set(Piece piece, std::shared_ptr<const PieceContent> content) {
@@ -80,9 +86,13 @@ std::shared_ptr<const Policy> Results::policy(int setup, int repeat) const {
   if (!setups()[setup].hasTraining()) {
     return std::make_shared<RandomPolicy>(setups()[setup].task->actionSpace());
   }
-  const Training* trained = training(setup, repeat);
-  if (trained == nullptr) return nullptr;
-  return {content({setup, repeat}), &trained->policy};
+  const std::shared_ptr<const PieceContent>& stored = content({setup, repeat});
+  if (!stored || policyIn(*stored) == nullptr) return nullptr;
+  return {stored, policyIn(*stored)};
+}
+
+const BreakingPoints* Results::breakingPoints(int setup, int repeat) const {
+  return std::get_if<BreakingPoints>(content({setup, repeat, Piece::kBreakingPoints}).get());
 }
 
 const Failure* Results::failure(int setup, int repeat) const {
@@ -108,6 +118,18 @@ std::optional<Estimate> Results::estimate(int setup, int sweep) const {
   const std::vector<double> means = gridMeans(setup, sweep);
   if (means.empty()) return std::nullopt;
   return estimateOf(means);
+}
+
+std::optional<double> Results::successRate(int setup, int sweep, int cell) const {
+  double successes = 0;
+  double episodes = 0;
+  for (int repeat = 0; repeat < project().seeds; ++repeat) {
+    const Scores* cells = scores(setup, repeat, sweep);
+    if (cells == nullptr || !(*cells)[cell].successes) continue;
+    successes += (*cells)[cell].successes.value_or(0);
+    episodes += setups()[setup].sweeps[sweep].episodes;
+  }
+  return episodes > 0 ? std::optional(successes / episodes) : std::nullopt;
 }
 
 }  // namespace ballast

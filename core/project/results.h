@@ -3,19 +3,22 @@
 #include <variant>
 
 #include "core/evaluate/statistics.h"
+#include "core/exchange/torchscript.h"
 #include "core/project/setups.h"
 
 namespace ballast {
 
-/// The smallest unit of finished work: one training, or one sweep of one trained policy.
+/// The smallest unit of finished work: one training, or one sweep or search of one trained policy.
 struct Piece {
   static constexpr int kTraining = -1;
+  static constexpr int kBreakingPoints = -2;
 
   int setup = 0;
   int repeat = 0;  ///< Which of the project's seeds, from 0.
   int sweep = kTraining;
 
   bool isTraining() const { return sweep == kTraining; }
+  bool isSweep() const { return sweep >= 0; }
 };
 
 /// In place of a training that ran away, and of each of its sweeps. Trying again would end alike.
@@ -23,7 +26,10 @@ struct Failure {
   std::string reason;
 };
 
-using PieceContent = std::variant<Training, Scores, Failure>;
+using PieceContent = std::variant<Training, Scores, Failure, TorchProgram, BreakingPoints>;
+
+/// Null unless the content can act.
+const Policy* policyIn(const PieceContent& content);
 
 /// A project and whatever has been computed for it. Copies share the content, so they are cheap.
 /// Threads may set different pieces at once.
@@ -58,6 +64,7 @@ class Results {
   const Training* training(int setup, int repeat) const;
   const Scores* scores(int setup, int repeat, int sweep) const;
   std::shared_ptr<const Policy> policy(int setup, int repeat) const;
+  const BreakingPoints* breakingPoints(int setup, int repeat) const;
   /// Null unless that seed's training failed. Its policy and scores then stay null.
   const Failure* failure(int setup, int repeat) const;
   int failedSeeds(int setup) const;
@@ -65,6 +72,8 @@ class Results {
   /// The sweep's mean over its cells, for each seed that has finished it.
   std::vector<double> gridMeans(int setup, int sweep) const;
   std::optional<Estimate> estimate(int setup, int sweep) const;
+  /// The share of a cell's episodes that succeeded, over those seeds.
+  std::optional<double> successRate(int setup, int sweep, int cell) const;
 
  private:
   struct Plan {

@@ -25,8 +25,8 @@ std::string identityOf(const Project& project) {
   for (const Sweep& sweep : project.sweeps) identity += quotedText(sweep.name);
   for (const Setup& setup : setupsOf(project)) {
     identity +=
-        fmt::format("{} {} {} {}\n", quotedText(setup.agent.name), setup.task->spec().reference,
-                    setup.policyKey, fmt::join(setup.sweepKeys, " "));
+        fmt::format("{} {} {} {} {}\n", quotedText(setup.agent.name), setup.task->spec().reference,
+                    setup.policyKey, setup.breakingKey, fmt::join(setup.sweepKeys, " "));
   }
   return identity;
 }

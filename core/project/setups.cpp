@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/toml_fields.h"
 #include "core/base/version.h"
 #include "core/project/project_file.h"
 #include "core/project/study.h"
@@ -22,10 +23,17 @@ constexpr double kMostRuns = 1e5;
 /// `history` is whatever else decides the policy.
 void addKeys(Setup& setup, const std::string& history = {}) {
   TaskSettings task = setup.task->settings();
+  const auto success = std::exchange(task.success, std::nullopt);
   std::string policy = fmt::format("{}\n{}{}", version(), history, effectiveText(setup.agent));
   if (setup.agent.source == Agent::Source::Trained) policy += effectiveText(task, task.engine);
   setup.policyKey = stableHash(policy);
   task.trainingNoise = {};
+  task.success = success;
+  if (auto breaking = setup.breaking) {
+    setup.breakingKey =
+        stableHash(fmt::format("{}{}{}", policy, effectiveText(task, breaking->engine),
+                               fmt::join(assignments(fields(*breaking)), " ")));
+  }
   setup.sweepKeys.clear();
   for (const Sweep& sweep : setup.sweeps) {
     setup.sweepKeys.push_back(
@@ -128,6 +136,14 @@ class Layout {
     return fmt::format("{}", fmt::join(parts, ", "));
   }
 
+  int parentOf(const Agent& agent, const Variant& variant) const {
+    if (agent.continues.empty()) return -1;
+    const auto parent = std::ranges::find_if(setups_, [&](const Setup& setup) {
+      return project_.agents[setup.declared].name == agent.continues && setup.isAt(variant.levels);
+    });
+    return static_cast<int>(parent - setups_.begin());
+  }
+
   /// An agent runs once for all the variants that make no difference to it.
   void addAgent(int agent) {
     std::vector<Setup> candidates;
@@ -137,7 +153,11 @@ class Layout {
       const Project& variant = variants_[v].project;
       Setup& setup =
           candidates.emplace_back(Setup{variant.agents[agent], tasks_[v], variant.sweeps, agent});
-      addKeys(setup);
+      if (project_.breaking.enabled && setup.hasTraining()) setup.breaking = project_.breaking;
+      setup.parent = parentOf(setup.agent, variants_[v]);
+      addKeys(setup, setup.parent < 0
+                         ? ""
+                         : fmt::format("continues {}\n", setups_[setup.parent].policyKey));
       groupKeys.push_back(groupKey(setup));
       keys.push_back(stableHash(fmt::format("{} {}", setup.policyKey, groupKeys.back())));
     }
@@ -184,7 +204,8 @@ class Layout {
       baselines[setups_[i].group] = static_cast<int>(setups_.size());
       Setup random = setups_[i];
       random.agent = {.name = "Random", .source = Agent::Source::Random};
-      random.declared = -1;
+      random.declared = random.parent = -1;
+      random.breaking.reset();
       addKeys(random);
       setups_.push_back(std::move(random));
     }
@@ -205,11 +226,12 @@ class Layout {
       for (Sweep& sweep : side.sweeps) sweep.enabled = false;
       side.declared = -1;
       side.races.clear();
+      side.breaking.reset();
       side.racer = index;
       const int first = static_cast<int>(setups_.size());
       setups_[index].races.push_back({transfer, first, first + 1});
       for (const bool continues : {true, false}) {
-        side.continues = continues;
+        side.parent = continues ? index : -1;
         side.agent.name = setups_[index].agent.name + (continues ? " onward" : " afresh");
         addKeys(side,
                 continues ? fmt::format("onward from {}\n", setups_[index].policyKey) : "afresh\n");

@@ -27,12 +27,14 @@ struct Setup {
   int baseline = -1;  ///< The setup that acts at random in its group, if there is one.
 
   std::vector<LearningRace> races = {};
-  int racer = -1;          ///< If it is one side of a race: the setup whose race it is.
-  bool continues = false;  ///< Whether it starts from that setup's policy.
+  int racer = -1;   ///< If it is one side of a race: the setup whose race it is.
+  int parent = -1;  ///< The setup whose policy it starts from, if any.
 
   /// Hashes of all the settings that decide the policy, and each sweep's scores.
   uint64_t policyKey = 0;
   std::vector<uint64_t> sweepKeys = {};
+  std::optional<BreakingSettings> breaking = {};  ///< If its breaking points are wanted.
+  uint64_t breakingKey = 0;
 
   bool isListed() const { return declared >= 0; }
   bool hasTraining() const { return agent.source != Agent::Source::Random; }

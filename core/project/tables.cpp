@@ -22,10 +22,10 @@ void writeTraining(const Results& results, const RowSink& sink) {
 }
 
 void writeCells(const Results& results, const RowSink& sink) {
-  sink({"agent", "seed", "sweep", "x", "y", "episodes", "mean", "diverged"});
+  sink({"agent", "seed", "sweep", "x", "y", "episodes", "mean", "diverged", "successes"});
   for (const Piece piece : results.pieces()) {
     const Setup& setup = results.setups()[piece.setup];
-    if (piece.isTraining() || !setup.isListed() ||
+    if (!piece.isSweep() || !setup.isListed() ||
         results.scores(piece.setup, piece.repeat, piece.sweep) == nullptr)
       continue;
     const Sweep& sweep = setup.sweeps[piece.sweep];
@@ -34,7 +34,8 @@ void writeCells(const Results& results, const RowSink& sink) {
       sink({setup.agent.name, int64_t{results.seedOf(piece.repeat)}, sweep.name,
             sweep.x.points[cell % sweep.columns()],
             sweep.y ? Entry(sweep.y->points[cell / sweep.columns()]) : Entry(), sweep.episodes,
-            scores[cell].mean, scores[cell].diverged});
+            scores[cell].mean, scores[cell].diverged,
+            scores[cell].successes ? Entry(*scores[cell].successes) : Entry()});
     }
   }
 }
@@ -55,6 +56,47 @@ void writeSummary(const Results& results, const RowSink& sink) {
             interval ? Entry(interval->high) : Entry(), failed});
     }
   }
+}
+
+/// Calls `write` with the first columns of a row, for each finished search.
+void forEachSearch(const Results& results,
+                   const std::function<void(const Task&, const BreakingPoints&, const Entry& agent,
+                                            const Entry& seed)>& write) {
+  for (const Piece piece : results.pieces()) {
+    const BreakingPoints* found = results.breakingPoints(piece.setup, piece.repeat);
+    if (piece.sweep != Piece::kBreakingPoints || found == nullptr) continue;
+    const Setup& setup = results.setups()[piece.setup];
+    write(*setup.task, *found, setup.agent.name, int64_t{results.seedOf(piece.repeat)});
+  }
+}
+
+void writeBreakingPoints(const Results& results, const RowSink& sink) {
+  sink({"agent", "seed", "nominal_success", "parameter", "nominal", "direction", "searched_to",
+        "breaks_at", "ci_low", "ci_high", "recovers"});
+  forEachSearch(results, [&](const Task& task, const BreakingPoints& found, const Entry& agent,
+                             const Entry& seed) {
+    if (found.points.empty())
+      sink({agent, seed, found.nominalSuccess, {}, {}, {}, {}, {}, {}, {}, {}});
+    for (const BreakingPoint& point : found.points) {
+      const Parameter& parameter = task.parameters()[point.parameter];
+      sink({agent, seed, found.nominalSuccess, parameter.name, parameter.nominal,
+            point.upward ? "up" : "down", point.end, point.value,
+            point.value ? Entry(point.interval.low) : Entry(),
+            point.value ? Entry(point.interval.high) : Entry(), point.recovers ? 1 : 0});
+    }
+  });
+}
+
+void writeNearestFailures(const Results& results, const RowSink& sink) {
+  sink({"agent", "seed", "joint_factor", "success", "parameter", "nominal", "value"});
+  forEachSearch(results, [&](const Task& task, const BreakingPoints& found, const Entry& agent,
+                             const Entry& seed) {
+    for (size_t i = 0; found.nearest && i < task.parameters().size(); ++i) {
+      const Parameter& parameter = task.parameters()[i];
+      sink({agent, seed, found.nearest->factor, found.nearest->success, parameter.name,
+            parameter.nominal, found.nearest->values[i]});
+    }
+  });
 }
 
 void writeFailures(const Results& results, const RowSink& sink) {
@@ -104,7 +146,9 @@ std::vector<ResultTable> resultTables() {
           {"cells", writeCells},
           {"summary", writeSummary},
           {"transfer", writeTransfer},
-          {"failures", writeFailures}};
+          {"failures", writeFailures},
+          {"breaking_points", writeBreakingPoints},
+          {"nearest_failure", writeNearestFailures}};
 }
 
 std::optional<TransferResult> transferResult(const Results& results, int setup,

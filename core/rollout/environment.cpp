@@ -38,7 +38,9 @@ void Environment::step(Models models, const Rows<double>& inputs, const Rows<dou
       forces_[row][motors[m]] = commands_[row][m] * models[row]->links[motors[m]].joint.motor;
     }
     const Vec2 push = {input[motorCount], input[motorCount + 1]};
-    if (push != Vec2{}) addPush(*models[row], before[row], pushedLink_, push, forces_[row]);
+    if (push != Vec2{})
+      addPush(*models[row], before[row], static_cast<int>(input[motorCount + 2]), push,
+              forces_[row]);
   }
 
   simulator_->step(models, forces_, after, diverged_);

@@ -91,11 +91,18 @@ void Episodes::commandRows(const Rows<Number>& actions) {
     input[width] = input[width + 1] = 0;
     if (settings.pushForce > 0 && random.uniform() < settings.pushRate * models_[row]->timeStep) {
       const double angle = random.uniform(0, 2 * std::numbers::pi);
-      input[width] = settings.pushForce * std::cos(angle);
-      input[width + 1] = settings.pushForce * std::sin(angle);
+      push(row, environment_.pushedLink(),
+           Vec2{std::cos(angle), std::sin(angle)} * settings.pushForce);
     }
     drawSensorErrors(row);
   }
+}
+
+void Episodes::push(int row, int link, Vec2 force) {
+  const std::span<double> input = inputs_[row].last(3);
+  input[0] = force.x;
+  input[1] = force.y;
+  input[2] = link;
 }
 
 void Episodes::command(const Rows<float>& actions) { commandRows(actions); }
@@ -157,6 +164,12 @@ void Episodes::playOut(const Policy& policy, const std::stop_token& stop,
     }
     if (anyFinished) dropFinished();
   }
+}
+
+std::string endingOf(const Task& task, const Mechanism& model, const Episodes& episodes, int row) {
+  if (episodes.outcome(row).diverged) return "the simulation diverged";
+  return episodes.outcome(row).terminated ? task.rules().whyEnded(model, episodes.state(row))
+                                          : "time was up";
 }
 
 }  // namespace ballast

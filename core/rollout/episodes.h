@@ -44,6 +44,8 @@ class Episodes {
 
   void command(const Rows<float>& actions);
   void command(const Rows<double>& actions);
+  /// Replaces the commanded step's push.
+  void push(int row, int link, Vec2 force);
   void branch(std::span<const Mechanism> models, Branches& branches);
   void setModel(int row, const Mechanism& model);
   void advance();
@@ -55,6 +57,9 @@ class Episodes {
   /// Replaces the state's leading numbers. The new observation has no noise.
   void setState(int row, std::span<const double> values);
   const Outcome& outcome(int row) const { return outcomes_[row]; }
+  /// Of the last step, as long as no episode has been dropped since.
+  std::span<const double> input(int row) const { return inputs_[row]; }
+  std::span<const double> commands(int row) const { return environment_.commands()[row]; }
   int id(int row) const { return records_[row].id; }
   int steps(int row) const { return records_[row].steps; }
   bool finished(int row) const {
@@ -99,5 +104,8 @@ class Episodes {
   Rows<double> branchInputs_;
   std::vector<const Mechanism*> branchModels_;
 };
+
+/// How a finished episode ended, as a clause such as "time was up".
+std::string endingOf(const Task& task, const Mechanism& model, const Episodes& episodes, int row);
 
 }  // namespace ballast

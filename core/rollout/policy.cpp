@@ -1,18 +1,8 @@
 #include "core/rollout/policy.h"
 
-#include <fmt/format.h>
-
-#include "core/base/error.h"
+#include <cmath>
 
 namespace ballast {
-namespace {
-
-std::string describe(size_t observations, ActionSpace space) {
-  return fmt::format("{} observations and {} {} actions", observations, space.size,
-                     space.discrete ? "discrete" : "continuous");
-}
-
-}  // namespace
 
 Scaling Scaling::forTask(const Task& task) {
   Scaling scaling;
@@ -50,10 +40,7 @@ void MlpPolicy::act(const Rows<float>& observations, std::span<Random> /*streams
   thread_local Rows<float> logits;
   scaling.apply(observations, scaled);
   network.forward(scaled, space.discrete ? logits : actions);
-  if (squashes) {
-    for (float& action : actions.all()) action = std::tanh(action);
-  }
-  if (!space.discrete) return;
+  if (!space.discrete) return squash(actions);
   actions.resize(observations.count(), 1);
   const float* row = logits.data();
   for (int i = 0; i < actions.count(); ++i, row += space.size) {
@@ -70,11 +57,36 @@ bool MlpPolicy::fits(const Task& task) const {
   return scaling.centre.size() == task.spec().observations.size() && space == task.actionSpace();
 }
 
-void MlpPolicy::checkFits(const Task& task) const {
-  if (fits(task)) return;
-  throw InputError(fmt::format("the policy has {}, but the task has {}",
-                               describe(scaling.centre.size(), space),
-                               describe(task.spec().observations.size(), task.actionSpace())));
+void MlpPolicy::squash(Rows<float>& outputs) const {
+  if (!squashes) return;
+  for (float& output : outputs.all())
+    output = std::tanh(std::clamp(output, -squashLimit, squashLimit));
+}
+
+float MlpPolicy::outputLimit() const {
+  const bool unbounded = !units.empty() && std::isinf(units[0].high);
+  return squashes || unbounded ? squashLimit : 1;
+}
+
+Scaling MlpPolicy::unitScaling() const {
+  Scaling result = {std::vector<float>(space.size, 0), std::vector<float>(space.size, 1)};
+  for (size_t i = 0; i < units.size() && std::isfinite(units[i].high); ++i) {
+    result.centre[i] = static_cast<float>((units[i].high + units[i].low) / 2);
+    result.factor[i] = static_cast<float>((units[i].high - units[i].low) / 2);
+  }
+  return result;
+}
+
+void MlpPolicy::actInUnits(const Rows<float>& observations, Rows<float>& actions) const {
+  act(observations, {}, actions);
+  if (space.discrete) return;
+  const Scaling unit = unitScaling();
+  const float limit = squashes ? 1 : outputLimit();
+  for (int row = 0; row < actions.count(); ++row) {
+    for (int i = 0; i < space.size; ++i)
+      actions[row][i] =
+          std::clamp(actions[row][i], -limit, limit) * unit.factor[i] + unit.centre[i];
+  }
 }
 
 void RandomPolicy::act(const Rows<float>& observations, std::span<Random> streams,

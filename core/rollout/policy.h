@@ -39,14 +39,23 @@ struct MlpPolicy final : Policy {
 
   /// Whether it has the task's observations and actions.
   bool fits(const Task& task) const;
-  /// Throws InputError unless it fits.
-  void checkFits(const Task& task) const;
+
+  /// The network's continuous outputs are clipped to this, before any tanh.
+  float outputLimit() const;
+  /// From an action within +-1 to the units: times `factor`, plus `centre`.
+  Scaling unitScaling() const;
+  /// As the policy acts outside Ballast: with continuous actions clipped, and in its units.
+  void actInUnits(const Rows<float>& observations, Rows<float>& actions) const;
+  /// Turns the network's continuous outputs into actions.
+  void squash(Rows<float>& outputs) const;
 
   Scaling scaling;
   Mlp network;
   ActionSpace space;
   bool squashes = false;  ///< Whether continuous outputs pass through tanh.
-  /// What the actions -1 and 1 are called outside Ballast, for each output. Empty for -1 and 1.
+  float squashLimit = std::numeric_limits<float>::infinity();
+  /// What the actions -1 and 1 are called outside Ballast, for each output. Empty for -1 and 1;
+  /// infinite for a file that does not say, until it meets a task.
   std::vector<Range> units;
 };
 

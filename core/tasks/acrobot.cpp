@@ -31,6 +31,7 @@ class Acrobot final : public Rules {
             .maxSteps = kSteps,
             .floor = -kSteps,
             .reference = balance_ ? 350.0 : -80.0,
+            .success = balance_ ? 0.0 : -200.0,
             .training = {.iterations = 120, .gamma = 0.99, .replay = {.gamma = 0.99}}};
   }
 
@@ -71,6 +72,11 @@ class Acrobot final : public Rules {
     const bool above = height > (upper + lower) / 2;
     if (balance_) return {.reward = above ? 1.0 : -1.0};
     return {.reward = above ? 0.0 : -1.0, .terminated = above};
+  }
+
+  std::string whyEnded(const Mechanism& /*model*/,
+                       std::span<const double> /*state*/) const override {
+    return "the tip rose above the line";
   }
 
   Scenery scenery(const Mechanism& model, std::span<const double> /*state*/) const override {

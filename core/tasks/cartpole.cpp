@@ -28,6 +28,7 @@ class CartPole final : public Rules {
             .maxSteps = maxSteps_,
             .floor = 0,
             .reference = 1.0 * maxSteps_,
+            .success = 1.0 * maxSteps_,
             .training = {.learningRate = 3e-4},
             .massParameter = "pole_mass",
             .lengthParameter = "pole_half_length",
@@ -63,6 +64,12 @@ class CartPole final : public Rules {
     return {.reward = 1,
             .terminated = std::abs(step.after[kPosition]) > kTrackLimit ||
                           std::abs(step.after[kAngle]) > tiltLimit_};
+  }
+
+  std::string whyEnded(const Mechanism& /*model*/, std::span<const double> state) const override {
+    if (std::abs(state[kAngle]) <= tiltLimit_) return "the cart passed the track's limit";
+    return "the pole's angle passed " +
+           std::to_string(std::lround(tiltLimit_ * 180 / std::numbers::pi)) + "°";
   }
 
   Scenery scenery(const Mechanism& /*model*/, std::span<const double> /*state*/) const override {

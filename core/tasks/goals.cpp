@@ -51,6 +51,17 @@ double goodReward(Goal goal) {
   return 4;
 }
 
+/// The least that an episode which does the task earns in an average step.
+double enoughReward(Goal goal) {
+  switch (goal) {
+    case Goal::Balance: return 1;
+    case Goal::SwingUp: return 0.75;
+    case Goal::Reach: return -0.4;
+    case Goal::MoveForward: break;
+  }
+  return 2;
+}
+
 TrainingHints hintsFor(Goal goal) {
   switch (goal) {
     case Goal::Balance: return {.iterations = 150, .gamma = 0.99, .replay = {100, 4000, 0.99}};
@@ -80,6 +91,7 @@ TaskSpec PlannedRules::spec() const {
                    .parameters = parametersOf(plan_),
                    .maxSteps = plan_.steps,
                    .reference = plan_.steps * goodReward(plan_.goal),
+                   .success = plan_.steps * enoughReward(plan_.goal),
                    .training = hintsFor(plan_.goal),
                    .travel = plan_.track};
   std::vector<double> nominal;
@@ -218,6 +230,13 @@ Outcome PlannedRules::judge(const Mechanism& model, const Transition& step) cons
   // Never negative, so that the floor of 0 is below every episode that does not diverge.
   return {std::max(0.0, 1 + speed - kEffortCost * meanSquare(step.commands)),
           hasFallen(model, step.after)};
+}
+
+std::string PlannedRules::whyEnded(const Mechanism& model, std::span<const double> state) const {
+  if (hasStrayed(model, state)) return "a slider passed the track's limit";
+  if (plan_.isFree() && std::abs(state[kPitch]) <= maxTilt()) return "the body fell";
+  return (plan_.isFree() ? "the body's angle passed " : "a link's angle passed ") +
+         std::to_string(std::lround(plan_.maxTilt)) + "°";
 }
 
 Scenery PlannedRules::scenery(const Mechanism& model, std::span<const double> state) const {

@@ -15,6 +15,7 @@ class PlannedRules : public Rules {
   void observe(const Mechanism& model, std::span<const double> state,
                std::span<float> observation) const override;
   Outcome judge(const Mechanism& model, const Transition& step) const override;
+  std::string whyEnded(const Mechanism& model, std::span<const double> state) const override;
   Scenery scenery(const Mechanism& model, std::span<const double> state) const override;
 
  private:

@@ -33,6 +33,7 @@ class Pendulum final : public Rules {
             .maxSteps = kSteps,
             .floor = -kSteps * cost(pi, kMaxSpin, kMaxTorque),
             .reference = gymnasium_ ? -150.0 : -240.0,
+            .success = gymnasium_ ? -500.0 : -700.0,
             .training = {.iterations = 120, .gamma = 0.98},
             .massParameter = "mass",
             .lengthParameter = "length",

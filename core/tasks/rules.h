@@ -59,6 +59,7 @@ struct TaskSpec {
   int maxSteps = 0;
   double floor = 0;      ///< No episode scores less, and a diverged one scores this.
   double reference = 0;  ///< About what a good policy earns on the nominal task.
+  double success = 0;    ///< An episode that earns this much has done the task.
   TrainingHints training = {};
 
   /// The two parameters of the thesis's system sweep.
@@ -105,6 +106,11 @@ class Rules {
   virtual void observe(const Mechanism& model, std::span<const double> state,
                        std::span<float> observation) const = 0;
   virtual Outcome judge(const Mechanism& model, const Transition& step) const = 0;
+  /// For a state that terminates: a clause such as "the cart left the track".
+  virtual std::string whyEnded(const Mechanism& /*model*/,
+                               std::span<const double> /*state*/) const {
+    return "the task ended";
+  }
   virtual Scenery scenery(const Mechanism& model, std::span<const double> state) const = 0;
 
   /// Under position control, turns an action into one target for each motor and returns true.

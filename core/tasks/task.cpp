@@ -37,6 +37,7 @@ Task::Task(TaskSettings settings) : settings_(std::move(settings)) {
   rules_ = makeRules(settings_);
   spec_ = rules_->spec();
   spec_.reference = settings_.reference.value_or(spec_.reference);
+  spec_.success = settings_.success.value_or(spec_.success);
   ownParameters_ = spec_.parameters.size();
 
   const Mechanism plain = rules_->mechanism(nominalValues());

@@ -27,6 +27,7 @@ class Task {
   const TaskSpec& spec() const { return spec_; }
   const Rules& rules() const { return *rules_; }
   ActionSpace actionSpace() const;
+  bool succeeds(double score) const { return score >= spec_.success; }
   /// The joints that have a motor.
   const std::vector<int>& motors() const { return motors_; }
 

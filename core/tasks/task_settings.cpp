@@ -116,6 +116,12 @@ Fields fields(TaskSettings& task) {
        "",
        "The return that counts as 1 in the robustness score. Automatic is about what a good policy "
        "earns on the nominal task."},
+      {"success",
+       "Success from",
+       Automatic{&task.success},
+       {-1e9, 1e9},
+       "",
+       "The return from which an episode counts as a success, for breaking points and hardening."},
   };
 }
 

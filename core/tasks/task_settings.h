@@ -55,6 +55,7 @@ struct TaskSettings {
   Noise trainingNoise;
   int substeps = 0;
   std::optional<double> reference;
+  std::optional<double> success;
   PidGains pid;
   RealityGap gap;
   std::map<std::string, double> parameters;  ///< Nominal values that differ from the task's.

@@ -236,6 +236,32 @@ class CliTest : public QObject {
     QCOMPARE(parseCsv(contentOf(mixed / "tables/study.csv")).at(1)("failed"), 1.0);
   }
 
+  void actReadsObservationsAsPeopleSaveThem() {
+    const QString policy = QString::fromStdString(sourcePath("tests/data/policies/sac.zip"));
+    const QString clean = QString::fromStdString(contentOf(policy.toStdString() + ".expected.csv"));
+    const auto act = [&](const QString& text) {
+      writeFile(folder_.filePath("seen.csv").toStdString(), text.toStdString());
+      return cli({"act", "--policy", policy, folder_.filePath("seen.csv")});
+    };
+    const std::string out = act(clean).out;
+    const std::vector<CsvRow> expected = parseCsv(clean.toStdString());
+    QCOMPARE(parseCsv(out).size(), expected.size());
+    VERIFY_NEAR(parseCsv(out).back()("action_1"), expected.back()("action_1"), 1e-5);
+    QCOMPARE(act(QChar(0xfeff) +
+                 ("Run 3\r\n\r\n" +
+                  clean.toUpper().replace(',', ';').replace('.', ',').replace("\n", "\r\n")))
+                 .out,
+             out);
+    VERIFY_CONTAINS(act("obs_0,obs_1\n1,2").error, "the policy has 5 observations");
+    QCOMPARE(act("obs_0,obs_1,obs_2,obs_3,obs_4\n1,2,x,4,5").status, 2);
+
+    const QString program = QString::fromStdString(sourcePath("tests/data/policies/program.pt"));
+    QCOMPARE(cli({"act", "--policy", program, program + ".expected.csv"}).status, 2);
+    QCOMPARE(
+        cli({"act", "--policy", program, program + ".expected.csv", "--trust-torchscript"}).status,
+        0);
+  }
+
   void shardsAndRivalsShareAFolder_data() {
     QTest::addColumn<QStringList>("shards");
     QTest::newRow("from 1") << QStringList{"1/3", "2/3", "3/3"};

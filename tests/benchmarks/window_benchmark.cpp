@@ -42,7 +42,7 @@ void runFor(int milliseconds) {
 
 /// From a move of the slider to the painted picture, on a 30 by 30 cliff walk.
 void measureLab(Workbench& bench) {
-  bench.showPage(4);
+  bench.showPage(5);
   const Card* card = bench.find<Card>("Values and policies");
   auto* slider = bench.find<QSlider>("radiusSlider");
   const auto awaitPicture = [&] {

@@ -81,7 +81,8 @@ class EvaluateTest : public QObject {
     const Task task(settings);
     const Sweep corner = {
         .episodes = 20, .x = {"all_masses", {0.001}}, .y = Axis{"all_lengths", {0.01}}};
-    QCOMPARE(runSweep(task, RandomPolicy(task.actionSpace()), corner, {}), (Scores{{-500, 20}}));
+    QCOMPARE(runSweep(task, RandomPolicy(task.actionSpace()), corner, {}),
+             (Scores{{.mean = -500, .diverged = 20, .successes = 0, .worst = -500}}));
   }
 
   void aStepTooLongForTheModelDoesNotEarnAScore() {

@@ -14,18 +14,22 @@ namespace {
 
 using Measure = std::function<double(const Policy&, uint32_t seed)>;
 
-std::vector<MlpPolicy> trained(const Task& task, int seeds,
-                               const RobustnessSettings& robustness = {},
-                               Learner learner = Learner::Ppo) {
+std::vector<MlpPolicy> trained(const Task& task, int seeds, const RobustnessSettings& robustness,
+                               const LearnerSettings& settings) {
   std::vector<std::optional<MlpPolicy>> trainings(seeds);
   parallelFor(seeds, [&](int i) {
-    trainings[i] =
-        train(task, LearnerSettings::forTask(task, learner), robustness, {.seed = 1U + i}).policy;
+    trainings[i] = train(task, settings, robustness, {.seed = 1U + i}).policy;
   });
   std::vector<MlpPolicy> policies;
   policies.reserve(seeds);
   for (auto& one : trainings) policies.push_back(std::move(one.value()));
   return policies;
+}
+
+std::vector<MlpPolicy> trained(const Task& task, int seeds,
+                               const RobustnessSettings& robustness = {},
+                               Learner learner = Learner::Ppo) {
+  return trained(task, seeds, robustness, LearnerSettings::forTask(task, learner));
 }
 
 double meanOver(const std::vector<MlpPolicy>& policies, const char* what, const Measure& measure) {
@@ -111,6 +115,22 @@ class DefaultsTest : public QObject {
     QVERIFY(meanOver(policies, "grid", scoreOn(task, systemSweep(task, ""))) >= 150);
     // The thesis's dip at 2 kg came from quantities that were not derived again.
     QVERIFY(meanOver(policies, "at 2 kg", scoreOn(task, {.x = {"pole_mass", {1.467, 2}}})) >= 198);
+  }
+
+  void wideRandomisationCoversMostOfTheGrid() {
+    const Task task(defaultTaskSettings("cartpole"));
+    const auto between = [](double low, double high) {
+      return Distribution{
+          .kind = Distribution::Kind::LogUniform, .absolute = true, .low = low, .high = high};
+    };
+    const RobustnessSettings wide = {
+        .kind = Robustness::Randomized,
+        .redraw = Redraw::Episode,
+        .uncertainty = {{"mass", between(0.01, 20)}, {"length", between(0.05, 20)}}};
+    LearnerSettings settings = LearnerSettings::forTask(task);
+    settings.ppo.gamma = 0.99;
+    QVERIFY(meanOver(trained(task, 6, wide, settings), "grid",
+                     scoreOn(task, systemSweep(task, ""))) >= 175);
   }
 
   void returnReachesItsMark_data() {

@@ -3,6 +3,7 @@
 
 #include "core/learn/ppo.h"
 #include "core/project/piece_file.h"
+#include "core/project/policy_file.h"
 #include "core/project/project_file.h"
 #include "core/project/reference.h"
 #include "tests/support.h"
@@ -230,9 +231,11 @@ class ProjectTest : public QObject {
     for (size_t size = 0; size < bytes.size(); size += 97) {
       QVERIFY_THROWS_EXCEPTION(DamagedFile, decodePiece(bytes.substr(0, size), ""));
     }
-    VERIFY_CONTAINS(
-        refusalOf([&] { reloaded.policy.checkFits(Task(defaultTaskSettings("cartpole"))); }),
-        "11 observations");
+    VERIFY_CONTAINS(refusalOf([&] {
+                      PieceContent content = reloaded;
+                      fitToTask(content, Task(defaultTaskSettings("cartpole")));
+                    }),
+                    "11 observations");
   }
 
   void theSettingsPageIsCurrent() {

@@ -49,7 +49,7 @@ class LabTest : public QObject {
 
   void paintDragAndSeeThePolicyChange() {
     Workbench bench(project_);
-    bench.showPage(4);
+    bench.showPage(5);
     constexpr int kBesideTheCliff = 33;
     QCOMPARE(actionAt(bench, 1, kBesideTheCliff), "right");
 
@@ -89,7 +89,7 @@ class LabTest : public QObject {
 
   void valueIterationCanBeSteppedThrough() {
     Workbench bench(project_);
-    bench.showPage(4);
+    bench.showPage(5);
     bench.click("One iteration");
     // Above the goal: 0.99 of its reward, and two slips that cost a step.
     QCOMPARE(board(bench, 1).solution(0).values[39], 0.99 * 10 - 0.01);
@@ -101,7 +101,7 @@ class LabTest : public QObject {
 
   void everyProblemSetAndExperimentIsDrawn() {
     Workbench bench(project_);
-    bench.showPage(4);
+    bench.showPage(5);
     bench.type("radius", "0.2");
     for (int problem = 0; problem < 5; ++problem) {
       bench.find<QComboBox>("problem")->setCurrentIndex(problem);
@@ -122,7 +122,7 @@ class LabTest : public QObject {
 
   void anMdpIsImportedSavedAndExported() {
     Workbench bench(project_);
-    bench.showPage(4);
+    bench.showPage(5);
     const QString file = folder_.filePath("mdp.csv");
     writeFile(toPath(file),
               "idstatefrom;idaction;idstateto;probability;reward\n0;0;0;0,5;1\n0;0;1;0,4;0\n");

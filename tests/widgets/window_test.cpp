@@ -120,9 +120,9 @@ class WindowTest : public QObject {
     const Card* maps = bench.cardWith("Heat maps", isCurrent);
     bench.clickCell(maps, {1, 2, 0});
     const Playback& playback = bench.find<ScenePanel>()->playback();
-    QCOMPARE(playback.moment().model->links[1].mass, 20.0);
-    QCOMPARE(playback.moment().model->links[1].length(), 0.2);
-    QVERIFY(playback.hasPolicy() && playback.ghost());
+    QCOMPARE(playback.shot().moment.model->links[1].mass, 20.0);
+    QCOMPARE(playback.shot().moment.model->links[1].length(), 0.2);
+    QVERIFY(playback.hasPolicy() && playback.shot().ghost);
 
     // Export, and save.
     const std::vector<CsvRow> cells = exportedCsv(bench, maps, "cells");
@@ -218,7 +218,7 @@ class WindowTest : public QObject {
     for (const int row : {1, 2}) {
       bench.clickCell(map, {0, 0, row});
       heights[0].push_back(poleHeight(scene->view()));
-      const Stage stage = stageOf(scene->playback(), agentColour(0));
+      const Stage stage = stageOf(scene->playback().shot(), agentColour(0));
       const std::unique_ptr<QWidget> flat(makeFlatView(stage, camera));
       QVERIFY(std::unique_ptr<QWidget>(makeOpenGlView(stage, camera)) != nullptr);
       flat->resize(600, 400);
@@ -312,10 +312,13 @@ class WindowTest : public QObject {
     Workbench bench;
     bench.click("cancel");
     const int pages = bench.find<QTabBar>()->count();
+    auto* tabs = bench.find<QTabBar>();
     for (int from = 0; from < pages; ++from) {
       for (int to = 0; to < pages; ++to) {
-        bench.showPage(from);
-        bench.showPage(to);
+        tabs->setCurrentIndex(from);
+        QTest::qWait(20);
+        tabs->setCurrentIndex(to);
+        QTest::qWait(to == 0 || from == 0 ? 400 : 50);
         QCOMPARE(bench.window.width(), 1366);
       }
     }

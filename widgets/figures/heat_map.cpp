@@ -8,14 +8,15 @@ namespace ballast {
 
 Table HeatMap::table() const {
   Table table = {{"map", x.title.toStdString(), hasY() ? y.title.toStdString() : "y",
-                  isDifference ? "difference" : "mean", "sd", "episodes", "diverged",
+                  isDifference ? "difference" : "mean", "sd", "episodes", "diverged", "success",
                   "out_of_date"}};
   for (const Panel& panel : panels) {
     for (size_t i = 0; i < panel.cells.size(); ++i) {
       const Cell& one = panel.cells[i];
       table.rows.push_back({panel.name.toStdString(), x.points[i % columns()],
                             hasY() ? Entry(y.points[i / columns()]) : Entry(), one.value,
-                            one.deviation, one.episodes, one.diverged, panel.outOfDate ? 1 : 0});
+                            one.deviation, one.episodes, one.diverged, one.success,
+                            panel.outOfDate ? 1 : 0});
     }
   }
   return table;
@@ -62,6 +63,7 @@ QString HeatMap::describe(Place place) const {
     lines << QObject::tr("All %1 episodes diverged").arg(one.episodes);
   } else {
     lines << valueTitle + ": " + scoreText(*one.value);
+    if (one.success) lines << QObject::tr("%1 % succeed").arg(qRound(100 * *one.success));
     if (one.deviation)
       lines << QObject::tr("Deviation between seeds: %1").arg(scoreText(*one.deviation));
     lines << (one.diverged == 0 ? QObject::tr("%1 episodes").arg(one.episodes)

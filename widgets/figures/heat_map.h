@@ -17,7 +17,8 @@ struct HeatMap final : Figure {
     std::optional<double> deviation = {};
     int64_t episodes = 0;
     int64_t diverged = 0;
-    int index = 0;  ///< In the sweep, whose points may be in any order.
+    int index = 0;                       ///< In the sweep, whose points may be in any order.
+    std::optional<double> success = {};  ///< The share of its episodes that succeeded.
   };
 
   struct Panel {
@@ -61,6 +62,7 @@ struct HeatMap final : Figure {
   Scale y;
   QString valueTitle;
   bool isDifference = false;
+  std::optional<double> leastSuccess;  ///< If set, a line parts the cells below it from the others.
   std::vector<Panel> panels;
 };
 

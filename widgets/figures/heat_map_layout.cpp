@@ -25,6 +25,12 @@ std::vector<LegendEntry> legendOf(const HeatMap& map) {
     legend.push_back({QObject::tr("training range"),
                       [=](QPainter& painter, QPointF at) { drawTrainedMark(painter, box(at)); }});
   }
+  if (map.leastSuccess) {
+    legend.push_back({QObject::tr("%1 % succeed").arg(100 * *map.leastSuccess),
+                      [](QPainter& painter, QPointF at) {
+                        drawBoundary(painter, {QLineF(at - QPointF(7, 0), at + QPointF(7, 0))});
+                      }});
+  }
   if (diverged) {
     legend.push_back(
         {QObject::tr("diverged (corner: some episodes)"),
@@ -102,6 +108,13 @@ void drawTrainedMark(QPainter& painter, const QRectF& range) {
   for (const QPen& pen : {QPen(Qt::white, 2.6), QPen(QColor(0xe0218a), 1.8, Qt::DotLine)}) {
     painter.setPen(pen);
     painter.drawRect(range);
+  }
+}
+
+void drawBoundary(QPainter& painter, const QList<QLineF>& edges) {
+  for (const QPen& pen : {QPen(Qt::white, 3.6), QPen(QColor(0xd7301f), 2)}) {
+    painter.setPen(pen);
+    painter.drawLines(edges);
   }
 }
 

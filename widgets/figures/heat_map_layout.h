@@ -26,6 +26,7 @@ struct HeatMapLayout {
 // The marks on a map, which its legend repeats.
 void drawNominalMark(QPainter& painter, const QRectF& cell);
 void drawTrainedMark(QPainter& painter, const QRectF& range);
+void drawBoundary(QPainter& painter, const QList<QLineF>& edges);
 void drawDivergedMark(QPainter& painter, const QRectF& cell, bool everyEpisode);
 
 }  // namespace ballast

@@ -40,6 +40,7 @@ class Painting {
   void paint() {
     for (int panel = 0; panel < std::ssize(map_.panels); ++panel) {
       paintCells(panel);
+      if (map_.leastSuccess) paintBoundary(panel, *map_.leastSuccess);
       paintMarks(panel);
       paintValues(panel);
       if (map_.panels[panel].outOfDate)
@@ -82,6 +83,20 @@ class Painting {
       if (cell.diverged == 0) return;
       drawDivergedMark(painter_, layout_.cellRect(place), cell.diverged == cell.episodes);
     });
+  }
+
+  void paintBoundary(int panel, double least) {
+    QList<QLineF> edges;
+    forEachCell(panel, [&](HeatMap::Place place, const HeatMap::Cell& cell) {
+      const auto differs = [&](int column, int row) {
+        if (!cell.success || column >= map_.columns() || row >= map_.rows()) return false;
+        return (*cell.success < least) != (map_.cell({panel, column, row}).success < least);
+      };
+      const QRectF box = layout_.cellRect(place);
+      if (differs(place.column + 1, place.row)) edges.append({box.topRight(), box.bottomRight()});
+      if (differs(place.column, place.row + 1)) edges.append({box.topLeft(), box.topRight()});
+    });
+    drawBoundary(painter_, edges);
   }
 
   void paintValues(int panel) {

@@ -90,6 +90,10 @@ ReportSection groupSection(const ResultSource& source, int group) {
     add([&results, group, sweep] { return figureOf(studyTable(results, group, sweep)); });
     add([&results, group, sweep] { return figureOf(comparisonTable(results, group, sweep)); });
   }
+  for (const int setup : learners) {
+    add([&results, setup] { return tornadoOf(results, setup, 0); });
+    add([&results, setup] { return nearestFailureTable(results, setup, 0); });
+  }
   for (int index = 0; index < std::ssize(results.project().transfers); ++index) {
     const Transfer& transfer = results.project().transfers[index];
     addInParts(section, setups, 18,

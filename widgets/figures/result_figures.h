@@ -4,6 +4,7 @@
 #include "widgets/figures/interval_chart.h"
 #include "widgets/figures/line_chart.h"
 #include "widgets/figures/table_figure.h"
+#include "widgets/figures/tornado.h"
 #include "widgets/model/shown.h"
 
 // Results as figures. Each function returns null if there is nothing to draw yet.
@@ -37,6 +38,11 @@ std::shared_ptr<TableFigure> transferTable(const ResultSource& source, const Set
                                            const Transfer& transfer);
 
 std::shared_ptr<LineChart> raceCurves(const Results& results, int setup, int transfer);
+
+std::shared_ptr<Tornado> tornadoOf(const Results& results, int setup, int repeat);
+std::shared_ptr<TableFigure> nearestFailureTable(const Results& results, int setup, int repeat);
+/// An agent that continues another against that one, on `sweep` and on the nominal task.
+std::shared_ptr<TableFigure> hardeningTable(const Results& results, int hardened, int sweep);
 
 /// Score against the study's list of numbers, with a curve for each agent. Null if the group has
 /// no such list.

@@ -107,6 +107,7 @@ HeatMap::Panel panelOf(const ResultSource& source, int setup, int sweepIndex) {
       const Estimate estimate = cellEstimate(seeds, cell.index);
       cell.value = estimate.mean;
       cell.deviation = estimate.deviation;
+      cell.success = shown.results->successRate(shown.setup, shown.sweep, cell.index);
       cell.episodes = episodes * std::ssize(seeds);
       for (const Scores* scores : seeds) cell.diverged += (*scores)[cell.index].diverged;
       sum += estimate.mean;
@@ -133,6 +134,7 @@ std::shared_ptr<HeatMap> mapOf(const Results& results, int setup, int sweepIndex
   map->x = scaleOf(sweep.x, task);
   if (sweep.y) map->y = scaleOf(*sweep.y, task);
   map->valueTitle = QObject::tr("Mean return");
+  if (results.project().breaking.enabled) map->leastSuccess = results.project().breaking.rate;
   map->outOfDate = std::ranges::any_of(panels, &HeatMap::Panel::outOfDate);
   map->panels = std::move(panels);
   return map;
@@ -174,6 +176,7 @@ std::shared_ptr<HeatMap> differenceMap(const ResultSource& source, int first, in
   map->caption = caption;
   map->valueTitle = QObject::tr("Difference in return");
   map->isDifference = true;
+  map->leastSuccess.reset();
   return map;
 }
 

@@ -1,12 +1,14 @@
 #include <fmt/format.h>
 
 #include <QMenu>
+#include <QPushButton>
 
 #include "core/rollout/training_models.h"
 #include "widgets/forms/density_view.h"
 #include "widgets/forms/form.h"
 #include "widgets/model/edits.h"
 #include "widgets/style/theme.h"
+#include "widgets/views/policy_dialogs.h"
 #include "widgets/views/table_view.h"
 
 namespace ballast {
@@ -68,6 +70,10 @@ class AgentForm final : public Form {
     add(makeFields([index](Project& project) { return fields(project.agents[index]); },
                    [this](const Project& before, Project& after) {
                      keepConsistent(before.agents[index_], after, after.agents[index_]);
+                     for (Agent& other : after.agents) {
+                       if (other.continues == before.agents[index_].name)
+                         other.continues = after.agents[index_].name;
+                     }
                    }));
     addFailures();
     QLabel* varied = makeNote(tr("The study replaces the settings that it varies."));
@@ -77,6 +83,7 @@ class AgentForm final : public Form {
       add(makeNote(tr("Acts at random. Any policy should be measured against it.")));
     } else if (agent().source == Agent::Source::File) {
       add(makeNote(tr("The policy in %1.").arg(qt(agent().policyFile))));
+      addConsent();
     } else {
       addUncertainty();
       addModels();
@@ -103,6 +110,25 @@ class AgentForm final : public Form {
     document().edit(description, [&](Project& project) {
       change(project.agents[index_]);
       keepConsistent(agent(), project, project.agents[index_]);
+    });
+  }
+
+  /// A project or a run folder can hold a program, but never the agreement to run it.
+  void addConsent() {
+    auto* button = new QPushButton(tr("Let this program run…"));
+    add(button);
+    const auto program = [this]() -> const TorchProgram* {
+      if (session().project().agents.empty()) return nullptr;
+      return std::get_if<TorchProgram>(
+          session().results().content({session().selection().setup, 0}).get());
+    };
+    const auto show = [=] { button->setVisible(program() != nullptr && !program()->isTrusted()); };
+    onRefresh(show);
+    connect(&session(), &Session::resultsChanged, button, show);
+    connect(button, &QPushButton::clicked, this, [=, this] {
+      Session& model = session();
+      if (program() != nullptr && askToTrust(window(), TorchProgram(*program())))
+        model.select([](Selection& /*unchanged*/) {});
     });
   }
 

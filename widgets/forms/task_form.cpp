@@ -49,6 +49,9 @@ class TaskForm final : public Form {
     addFolded(tr("Reality gap on Bullet"), [this] {
       return makeFields([](Project& project) { return fields(project.task.gap); });
     });
+    addFolded(tr("Breaking points"), [this] {
+      return makeFields([](Project& project) { return fields(project.breaking); });
+    });
     addFolded(tr("Nominal values"),
               [this] { return makeFields(parameterFields, dropUnchangedParameters); });
   }

@@ -2,8 +2,9 @@
 
 #include <sstream>
 
+#include "core/base/error.h"
 #include "core/base/files.h"
-#include "core/project/piece_file.h"
+#include "core/project/harden.h"
 #include "core/tabular/mdp_csv.h"
 
 namespace ballast {
@@ -21,12 +22,13 @@ void addUniquely(std::vector<Item>& items, Item item) {
 }
 
 /// Applies the change, and selects the last item of that kind.
-void addAndSelect(Session& session, Kind kind, const QString& description,
+bool addAndSelect(Session& session, Kind kind, const QString& description,
                   const Document::Change& change) {
-  if (!session.document().edit(description, change)) return;
+  if (!session.document().edit(description, change)) return false;
   if (kind == Kind::Agent) {
-    return session.selectAgent(static_cast<int>(session.project().agents.size()) - 1,
-                               session.selection().levels, kind);
+    session.selectAgent(static_cast<int>(session.project().agents.size()) - 1,
+                        session.selection().levels, kind);
+    return true;
   }
   session.select([kind](Selection& selection) {
     selection.kind = kind;
@@ -34,6 +36,7 @@ void addAndSelect(Session& session, Kind kind, const QString& description,
     (kind == Kind::Sweep ? selection.sweep
                          : (kind == Kind::Vary ? selection.vary : selection.transfer)) = INT_MAX;
   });
+  return true;
 }
 
 void addAgent(Session& session, const std::function<Agent(const Task&)>& make) {
@@ -77,14 +80,37 @@ void addRandomBaseline(Session& session) {
   });
 }
 
-void addPolicyFile(Session& session, const std::filesystem::path& file) {
-  addAgent(session, [&](const Task& task) {
-    loadPolicy(file).policy.checkFits(task);
-    return Agent{.name = file.stem().string(),
-                 .source = Agent::Source::File,
-                 .policyFile = std::filesystem::absolute(file),
-                 .policyChecksum = policyChecksum(file)};
+bool addPolicyFile(Session& session, const std::filesystem::path& file,
+                   const std::string& checksum) {
+  return addAndSelect(session, Kind::Agent, QObject::tr("Import a policy"), [&](Project& project) {
+    addUniquely(project.agents, Agent{.name = file.stem().string(),
+                                      .source = Agent::Source::File,
+                                      .policyFile = std::filesystem::absolute(file),
+                                      .policyChecksum = checksum});
+    if (project.sweeps.empty()) project.sweeps.push_back(systemSweep(Task(project.task), "system"));
+    project.breaking.enabled = true;
   });
+}
+
+void hardenSelected(Session& session) {
+  if (session.project().agents.empty() || session.project().sweeps.empty())
+    throw InputError("Hardening needs an agent, and a sweep that shows where it fails.");
+  const Selection before = session.selection();
+  const Project after = hardened(session.results(), before.setup, before.sweep);
+  if (!addAndSelect(session, Kind::Agent, QObject::tr("Harden"),
+                    [&](Project& project) { project = after; }))
+    return;
+  const int fresh = after.findSweep(freshSweepName(after.sweeps[before.sweep].name));
+  session.run(QObject::tr("Harden"),
+              {{before.setup, session.selection().setup},
+               {before.sweep, fresh, after.findSweep(kFreshNominal), Piece::kBreakingPoints}});
+}
+
+void findBreakingPoints(Session& session) {
+  const QString title = QObject::tr("Find breaking points");
+  if (!session.document().edit(title, [](Project& project) { project.breaking.enabled = true; }))
+    return;
+  session.run(title, {{session.selection().setup}, {Piece::kBreakingPoints}});
 }
 
 void addSweep(Session& session, SweepKind kind) {

@@ -9,7 +9,13 @@ void addAgent(Session& session, Robustness robustness);
 /// "PPO-DR" or "SR-DQN": the name in the literature.
 std::string usualName(Learner learner, Robustness robustness);
 void addRandomBaseline(Session& session);
-void addPolicyFile(Session& session, const std::filesystem::path& file);
+/// Also gives the project a sweep and breaking points, to show where the policy fails.
+bool addPolicyFile(Session& session, const std::filesystem::path& file,
+                   const std::string& checksum);
+/// Adds the selected agent's hardened copy, and trains and tests it. Throws InputError.
+void hardenSelected(Session& session);
+/// Turns the search on, and runs it for the selected agent.
+void findBreakingPoints(Session& session);
 
 enum class SweepKind { System, Noise };
 void addSweep(Session& session, SweepKind kind);

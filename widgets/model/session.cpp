@@ -101,7 +101,7 @@ const Training* Session::trainingSoFar(int setup, int repeat) const {
 }
 
 Session::Playable Session::playable(int setup, int repeat) const {
-  if (auto finished = results_->policy(setup, repeat)) return {std::move(finished)};
+  if (auto finished = results_->policy(setup, repeat)) return {runnable(std::move(finished))};
   const auto learning = underWay_.find(results_->keyOf({setup, repeat}));
   if (learning != underWay_.end()) {
     return {.policy = {learning->second, &learning->second->policy}, .learning = true};
@@ -111,6 +111,11 @@ Session::Playable Session::playable(int setup, int repeat) const {
   const Training* training = old.results->training(old.setup, repeat);
   if (training == nullptr || !training->policy.fits(*results_->setups()[setup].task)) return {};
   return {.policy = old.results->policy(old.setup, repeat), .outOfDate = true};
+}
+
+std::shared_ptr<const Policy> Session::runnable(std::shared_ptr<const Policy> policy) {
+  const auto* program = dynamic_cast<const TorchProgram*>(policy.get());
+  return program != nullptr && !program->isTrusted() ? nullptr : std::move(policy);
 }
 
 Selection Session::clamped(Selection selection) const {
@@ -123,6 +128,7 @@ Selection Session::clamped(Selection selection) const {
   fit(selection.sweep, project().sweeps.size(), Selection::Kind::Sweep);
   fit(selection.transfer, project().transfers.size(), Selection::Kind::Transfer);
   fit(selection.vary, project().study.size(), Selection::Kind::Vary);
+  selection.repeat = std::clamp(selection.repeat, 0, project().seeds - 1);
   selection.levels.resize(project().study.size());
   for (size_t d = 0; d < selection.levels.size(); ++d) {
     int& level = selection.levels[d];
@@ -163,7 +169,9 @@ void Session::openResults(const Results& results) {
 
 void Session::run(const QString& title, Scope scope) {
   if (scope.setups.empty() && scope.sweeps.empty()) worker_.cancel();
-  worker_.enqueue({title, {resolvedText(project()), cacheFolder_.string(), std::move(scope)}});
+  worker_.enqueue({title,
+                   {resolvedText(project()), cacheFolder_.string(), std::move(scope),
+                    TorchProgram::trusted()}});
 }
 
 void Session::inBackground(std::function<void()> work, std::function<void(const QString&)> done) {

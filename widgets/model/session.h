@@ -20,6 +20,7 @@ struct Selection {
   std::optional<int> cell = {};  ///< Of that sweep, playing in the scene.
   int vary = 0;
   std::vector<int> levels = {};  ///< The variant of the study. It always includes `setup`.
+  int repeat = 0;                ///< The seed that is played, debugged and exported.
 
   bool operator==(const Selection&) const = default;
 };
@@ -48,6 +49,8 @@ class Session : public QObject, public ResultSource {
     bool outOfDate = false;
   };
   Playable playable(int setup, int repeat) const;
+  /// Null in place of a program that the user has not agreed to run.
+  static std::shared_ptr<const Policy> runnable(std::shared_ptr<const Policy> policy);
 
   const Selection& selection() const { return selection_; }
   /// Changes the selection. The variant follows a new setup.
@@ -68,6 +71,7 @@ class Session : public QObject, public ResultSource {
   /// Many changes in a short time come as one.
   void resultsChanged();
   void selectionChanged();
+  void debuggerWanted();
   void failed(const QString& reason);
 
  private:

@@ -64,6 +64,7 @@ Page* makeTrainPage(Session& session);
 Page* makeRobustnessPage(Session& session);
 Page* makeTransferPage(Session& session);
 Page* makeStudyPage(Session& session);
+Page* makeDebugPage(Session& session);
 Page* makeLabPage(Session& session);
 
 }  // namespace ballast

@@ -45,6 +45,12 @@ void Camera::reset() {
   Q_EMIT moved();
 }
 
+void Camera::lookAs(const Camera& other) {
+  orbit_ = other.orbit_;
+  pan_ = other.pan_;
+  zoom_ = other.zoom_;
+}
+
 void Camera::orbit(QPointF degrees) {
   orbit_ += degrees;
   orbit_.setY(std::clamp(orbit_.y(), -60.0, 80.0));

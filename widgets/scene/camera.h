@@ -18,6 +18,7 @@ class Camera : public QObject {
   /// Straight on, without perspective: from metres to pixels, for the flat view.
   QTransform flatTransform(const Stage& stage, QSize viewport) const;
   void reset();
+  void lookAs(const Camera& other);
 
  Q_SIGNALS:
   void moved();

@@ -1,7 +1,5 @@
 #include "widgets/scene/playback.h"
 
-#include "core/physics/kinematics.h"
-
 namespace ballast {
 
 class Playback::Run {
@@ -22,15 +20,8 @@ class Playback::Run {
     episode.advance();
   }
 
-  /// A share `back` of the way to the state before, which makes long time steps look smooth.
   Moment moment(double back) const {
-    const Mechanism& model = world.model();
-    Moment between = {&model, {episode.state(0).begin(), episode.state(0).end()}};
-    for (int i = 0; i < model.jointCount(); ++i) {
-      const double change = between.state[i] - before_[i];
-      between.state[i] -= back * (model.links[i].joint.wraps ? wrapAngle(change) : change);
-    }
-    return between;
+    return between(world.model(), episode.state(0), before_, back);
   }
 
   TestWorld world;
@@ -60,7 +51,7 @@ const Episodes& Playback::episode() const { return run_->episode; }
 void Playback::startEpisode() {
   ahead_ = rested_ = 0;
   run_ = std::make_unique<Run>(task(), condition(), programme_.engine);
-  EpisodeStart start = run_->world.start(programme_.seed, number_);
+  EpisodeStart start = run_->world.start(programme_.seed, programme_.firstEpisode + number_);
   run_->start(start);
   ghost_.reset();
   if (condition().values == task().nominalValues() && condition().noise == Noise{}) return;
@@ -99,11 +90,10 @@ void Playback::advance(double seconds) {
   if (ahead < 0 && (rested_ += seconds) > kRest) nextEpisode();
 }
 
-Playback::Moment Playback::moment() const { return run_->moment(ahead_ / nominal_.timeStep); }
-
-std::optional<Playback::Moment> Playback::ghost() const {
-  if (!ghost_) return std::nullopt;
-  return ghost_->moment(ahead_ / nominal_.timeStep);
+Shot Playback::shot() const {
+  const double back = ahead_ / nominal_.timeStep;
+  return {&task(), &nominal_, run_->moment(back),
+          ghost_ ? std::optional(ghost_->moment(back)) : std::nullopt};
 }
 
 }  // namespace ballast

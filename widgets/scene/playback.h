@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/evaluate/sweep.h"
+#include "widgets/scene/stage.h"
 
 namespace ballast {
 
@@ -14,12 +15,7 @@ class Playback {
     std::vector<Condition> conditions = {};
     uint32_t seed = 1;
     int episodes = 1000;  ///< After this many it starts again, so a cell shows only scored ones.
-  };
-
-  /// One system at the moment that the picture shows.
-  struct Moment {
-    const Mechanism* model = nullptr;
-    std::vector<double> state;
+    int firstEpisode = 0;
   };
 
   explicit Playback(Programme programme);
@@ -35,10 +31,8 @@ class Playback {
   const Task& task() const { return *programme_.task; }
   const Programme& programme() const { return programme_; }
   const Condition& condition() const;
-  const Mechanism& nominalModel() const { return nominal_; }
-  Moment moment() const;
-  /// Empty where the condition is the nominal one.
-  std::optional<Moment> ghost() const;
+  /// It has no ghost where the condition is the nominal one.
+  Shot shot() const;
   /// The episode that is playing, as a batch of one.
   const Episodes& episode() const;
 

@@ -2,38 +2,31 @@
 
 #include "core/rollout/training_models.h"
 #include "widgets/figures/result_figures.h"
-#include "widgets/scene/scene_views.h"
 
 namespace ballast {
 namespace {
 
-constexpr std::array kSpeeds = {2.0, 1.0, 0.25, 0.05};
-constexpr int kFrameMilliseconds = 30;
-constexpr int kSeedsOffered = 100;
-
 bool samePlay(const Playback::Programme& a, const Playback::Programme& b) {
   return a.task->settings() == b.task->settings() && a.engine == b.engine && a.seed == b.seed &&
-         a.conditions == b.conditions && a.episodes == b.episodes;
+         a.conditions == b.conditions && a.episodes == b.episodes &&
+         a.firstEpisode == b.firstEpisode;
 }
 
 }  // namespace
 
-ScenePanel::ScenePanel(Session& session)
-    : session_(session), view_(makeOpenGlView(stage_, camera_)) {
-  if (view_ == nullptr) view_ = makeFlatView(stage_, camera_);
+ScenePanel::ScenePanel(Session& session) : session_(session) {
   setProperty("role", "card");
-  view_->setMinimumSize(220, 100);
-  view_->setFocusPolicy(Qt::StrongFocus);
-  view_->setAccessibleName(tr("Scene"));
-  view_->installEventFilter(&camera_);
-  connect(&camera_, &Camera::moved, view_, qOverload<>(&QWidget::update));
-
+  debug_->setObjectName("debugCell");
+  debug_->setProperty("role", "small");
+  debug_->setToolTip(tr("List this cell's episodes, and take the worst apart"));
+  connect(debug_, &QPushButton::clicked, &session, &Session::debuggerWanted);
   auto* header = makeLayout<QHBoxLayout>(nullptr, 0, 10);
   header->addWidget(title_);
   condition_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   condition_->setMinimumHeight(leaveCell_->sizeHint().height());
   header->addWidget(condition_, 1);
   header->addWidget(badge_);
+  header->addWidget(debug_);
   header->addWidget(leaveCell_);
   auto* layout = makeLayout<QVBoxLayout>(this, 0, 3);
   layout->setContentsMargins(10, 5, 10, 5);
@@ -55,23 +48,16 @@ ScenePanel::ScenePanel(Session& session)
 QLayout* ScenePanel::makeControls() {
   QToolButton* step = makeIconButton("step", tr("One step"));
   QToolButton* next = makeIconButton("restart", tr("Next episode"));
-  QStringList speeds;
-  for (const double speed : kSpeeds) speeds << numberText(speed) + "×";
-  speed_->setItems(speeds, 1);
-  speed_->setMinimumContentsLength(4);
-  seed_->setMinimumContentsLength(6);
   status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   connect(play_, &QToolButton::clicked, this, [this] { setPlaying(!playing_); });
   connect(step, &QToolButton::clicked, this, [this] {
     setPlaying(false);
-    playback_->stepOnce();
-    redraw();
+    play([this] { playback_->stepOnce(); });
   });
   connect(next, &QToolButton::clicked, this, [this] {
     playback_->nextEpisode();
     redraw();
   });
-  connect(seed_, &QComboBox::currentIndexChanged, this, &ScenePanel::followSelection);
 
   auto* controls = makeLayout<QHBoxLayout>(nullptr, 0, 4);
   for (QWidget* control : std::initializer_list<QWidget*>{play_, step, next, speed_, seed_}) {
@@ -86,13 +72,14 @@ QLayout* ScenePanel::makeControls() {
 Playback::Programme ScenePanel::programme() const {
   const Selection& selection = session_.selection();
   const Results& results = session_.results();
-  const uint32_t seed = results.seedOf(seed_->currentIndex());
+  const uint32_t seed = results.seedOf(selection.repeat);
   const Setup* setup =
       results.project().agents.empty() ? nullptr : &results.setups()[selection.setup];
   const auto task = setup != nullptr ? setup->task : std::make_shared<Task>(results.project().task);
   if (setup != nullptr && selection.cell) {
     const Sweep& sweep = setup->sweeps[selection.sweep];
-    return {task, sweep.engine, {conditionOf(*task, sweep, *selection.cell)}, seed, sweep.episodes};
+    return {task, sweep.engine,   {conditionOf(*task, sweep, *selection.cell)},
+            seed, sweep.episodes, sweep.firstEpisode};
   }
   Playback::Programme programme = {task, task->settings().engine, {{task->nominalValues()}}, seed};
   if (setup != nullptr && setup->agent.robustness.kind != Robustness::Nominal) {
@@ -104,18 +91,16 @@ Playback::Programme ScenePanel::programme() const {
 }
 
 void ScenePanel::followSelection() {
-  QStringList seeds;
-  for (int repeat = 0; repeat < std::min(session_.project().seeds, kSeedsOffered); ++repeat) {
-    seeds << tr("Seed %1").arg(session_.results().seedOf(repeat));
-  }
-  seed_->setItems(seeds, seed_->currentIndex());
+  seed_->refresh();
+  debug_->setVisible(session_.selection().cell.has_value());
   leaveCell_->setVisible(session_.selection().cell.has_value());
 
   Playback::Programme wanted = programme();
   // Another agent in the same cell starts from the cell's first episode too.
   const bool replaysCell = sender() == &session_ && session_.selection().cell;
   if (!playback_ || replaysCell || !samePlay(playback_->programme(), wanted)) {
-    if (playback_ && playback_->task().spec().title != wanted.task->spec().title) camera_.reset();
+    if (playback_ && playback_->task().spec().title != wanted.task->spec().title)
+      view_->camera().reset();
     playback_ = std::make_unique<Playback>(std::move(wanted));
   }
   followPolicy();
@@ -124,7 +109,9 @@ void ScenePanel::followSelection() {
 void ScenePanel::followPolicy() {
   const bool hasAgent = !session_.project().agents.empty();
   const int setup = session_.selection().setup;
-  playable_ = hasAgent ? session_.playable(setup, seed_->currentIndex()) : Session::Playable{};
+  playable_ =
+      hasAgent ? session_.playable(setup, session_.selection().repeat) : Session::Playable{};
+  problem_.clear();
   playback_->setPolicy(playable_.policy);
   title_->setFullText(qt(hasAgent ? session_.results().setups()[setup].agent.name
                                   : playback_->task().spec().title));
@@ -160,42 +147,34 @@ void ScenePanel::hideEvent(QHideEvent* /*event*/) { frames_.stop(); }
 void ScenePanel::tick() {
   // After a stall the episode carries on, instead of jumping ahead.
   const double seconds = std::min(0.1, 1e-3 * static_cast<double>(sinceFrame_.restart()));
-  playback_->advance(seconds * kSpeeds[speed_->currentIndex()]);
+  play([&] { playback_->advance(seconds * speedOf(*speed_)); });
+}
+
+void ScenePanel::play(const std::function<void()>& steps) {
+  try {
+    steps();
+  } catch (const std::exception& error) {
+    problem_ = error.what();
+    playback_->setPolicy(nullptr);
+    updateTimer();
+  }
   redraw();
 }
 
 void ScenePanel::redraw() {
   const bool hasAgent = !session_.project().agents.empty();
-  stage_ = stageOf(*playback_, hasAgent ? colourOf(session_.results(), session_.selection().setup)
-                                        : agentColour(0));
-  view_->update();
-  condition_->setFullText(conditionText());
+  const Shot shot = playback_->shot();
+  view_->setStage(stageOf(
+      shot, hasAgent ? colourOf(session_.results(), session_.selection().setup) : agentColour(0)));
+  condition_->setFullText(
+      conditionText(playback_->task(), playback_->condition(), playback_->programme().engine) +
+      (shot.ghost ? tr(" · ghost: nominal") : QString()));
   status_->setFullText(statusText());
-  scale_->setText(tr("Grid %1 m").arg(numberText(stage_.gridSpacing)));
-}
-
-QString ScenePanel::conditionText() const {
-  const Condition& condition = playback_->condition();
-  QStringList parts;
-  for (size_t i = 0; i < condition.values.size(); ++i) {
-    const Parameter& parameter = playback_->task().parameters()[i];
-    if (condition.values[i] == parameter.nominal) continue;
-    parts << QString("%1 %2 %3")
-                 .arg(qt(parameter.label), QString::number(condition.values[i], 'g', 3),
-                      qt(parameter.unit))
-                 .trimmed();
-  }
-  if (condition.noise.observation > 0)
-    parts << tr("Observation noise %1").arg(condition.noise.observation);
-  if (condition.noise.action > 0) parts << tr("Action noise %1").arg(condition.noise.action);
-  if (parts.isEmpty()) parts << tr("Nominal");
-  parts << qt(optionOf(playback_->programme().engine).label);
-  if (playback_->ghost()) parts << tr("ghost: nominal");
-  return parts.join(" · ");
+  scale_->setText(tr("Grid %1 m").arg(numberText(view_->stage().gridSpacing)));
 }
 
 QString ScenePanel::statusText() const {
-  if (!playback_->hasPolicy()) return tr("Not trained yet");
+  if (!playback_->hasPolicy()) return problem_.isEmpty() ? tr("Not trained yet") : problem_;
   const Episodes& episode = playback_->episode();
   if (episode.outcome(0).diverged) return tr("Diverged at step %1").arg(episode.steps(0));
   const QString pattern =

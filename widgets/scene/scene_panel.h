@@ -2,10 +2,11 @@
 
 #include <QElapsedTimer>
 #include <QFrame>
+#include <QPushButton>
 
-#include "widgets/model/session.h"
-#include "widgets/scene/camera.h"
-#include "widgets/style/controls.h"
+#include "widgets/scene/playback.h"
+#include "widgets/scene/scene_controls.h"
+#include "widgets/scene/scene_view.h"
 
 namespace ballast {
 
@@ -18,7 +19,7 @@ class ScenePanel : public QFrame {
   explicit ScenePanel(Session& session);
 
   const Playback& playback() const { return *playback_; }
-  QWidget* view() const { return view_; }
+  QWidget* view() const { return view_->canvas(); }
   void setPlaying(bool playing);
 
  protected:
@@ -34,19 +35,19 @@ class ScenePanel : public QFrame {
   void updateTimer();
   void tick();
   void redraw();
-  QString conditionText() const;
+  /// An imported program can fail at any step, and then stops playing.
+  void play(const std::function<void()>& steps);
   QString statusText() const;
 
   Session& session_;
   std::unique_ptr<Playback> playback_;
   Session::Playable playable_;
-  Stage stage_;
-  Camera camera_;
+  QString problem_;
   bool playing_ = true;
   QTimer frames_;
   QElapsedTimer sinceFrame_;
 
-  QWidget* view_;
+  SceneView* view_ = new SceneView;
   ElidedLabel* title_ = new ElidedLabel("title");
   ElidedLabel* condition_ = new ElidedLabel("muted");
   ElidedLabel* status_ = new ElidedLabel("muted");
@@ -54,8 +55,9 @@ class ScenePanel : public QFrame {
   QLabel* scale_ = makeLabel({}, "muted");
   QToolButton* play_ = makeIconButton("pause", tr("Play or pause"));
   QToolButton* leaveCell_ = makeIconButton("close", tr("Leave this cell"));
-  ComboBox* speed_ = new ComboBox(tr("Speed"));
-  ComboBox* seed_ = new ComboBox(tr("Seed"));
+  QPushButton* debug_ = new QPushButton(tr("Debug"));
+  ComboBox* speed_ = makeSpeedChoice();
+  SeedChoice* seed_ = new SeedChoice(session_);
 };
 
 }  // namespace ballast

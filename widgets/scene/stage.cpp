@@ -23,11 +23,11 @@ double sizeOf(const Mechanism& model) {
 
 class StageBuilder {
  public:
-  StageBuilder(const Playback& playback, const QColor& colour)
-      : playback_(playback),
-        moment_(playback.moment()),
+  StageBuilder(const Shot& shot, const QColor& colour)
+      : shot_(shot),
+        moment_(shot.moment),
         model_(*moment_.model),
-        scenery_(playback.task().rules().scenery(model_, moment_.state)),
+        scenery_(shot.task->rules().scenery(model_, moment_.state)),
         theme_(Theme::current()),
         colour_(colour) {}
 
@@ -36,16 +36,13 @@ class StageBuilder {
     addMount();
     addGuides();
     addMechanism(moment_, false);
-    if (const auto ghost = playback_.ghost()) addMechanism(*ghost, true);
+    if (shot_.ghost) addMechanism(*shot_.ghost, true);
+    if (shot_.push) addArrow(*shot_.push);
     return std::move(stage_);
   }
 
  private:
-  QVector3D place(Vec2 point, double depth = 0) const {
-    const QVector3D upright(static_cast<float>(point.x), static_cast<float>(point.y),
-                            static_cast<float>(depth));
-    return model_.horizontal ? QVector3D(upright.x(), upright.z(), -upright.y()) : upright;
-  }
+  QVector3D place(Vec2 point, double depth = 0) const { return stage_.place(point, depth); }
 
   void add(Kind kind, QVector3D from, QVector3D to, double radius, const QColor& colour,
            bool shadow = true) {
@@ -55,7 +52,7 @@ class StageBuilder {
   /// The camera keeps the nominal system's scale while the actual one fits, so that a doubled
   /// length is twice as long on screen.
   void frame() {
-    const double nominal = sizeOf(playback_.nominalModel());
+    const double nominal = sizeOf(*shot_.nominal);
     const double actual = sizeOf(model_);
     const bool onTrack = scenery_.trackLimit.has_value();
     const double roomFor = onTrack ? 2.1 : 1.25;
@@ -141,7 +138,7 @@ class StageBuilder {
     return depths;
   }
 
-  void addMechanism(const Playback::Moment& moment, bool isGhost) {
+  void addMechanism(const Moment& moment, bool isGhost) {
     const Mechanism& model = *moment.model;
     const Poses poses = posesOf(model, moment.state);
     const auto depths = depthsOf(model);
@@ -152,7 +149,7 @@ class StageBuilder {
     for (int i = 0; i < model.jointCount(); ++i) {
       const Link& link = model.links[i];
       if (link.shape == Shape::None) continue;
-      const Link& nominal = playback_.nominalModel().links[i];
+      const Link& nominal = shot_.nominal->links[i];
       const double depth = depths[i] - (isGhost && !model.horizontal ? 0.15 * sizeOf(model) : 0);
       const QVector3D from = place(poses[i].toWorld(link.from), depth);
       const QVector3D to = place(poses[i].toWorld(link.to), depth);
@@ -175,6 +172,19 @@ class StageBuilder {
     }
   }
 
+  void addArrow(const Shot::Push& push) {
+    const Vec2 from =
+        posesOf(model_, moment_.state)[push.link].toWorld(model_.links[push.link].centre());
+    const Vec2 along = push.strength * (0.4 * size_);
+    if (along.length() == 0) return;
+    const Vec2 back = along * (-0.07 * size_ / along.length());
+    const Vec2 tip = from + along;
+    for (const Vec2 end : {from, tip + back + Vec2{-back.y, back.x} * 0.6,
+                           tip + back + Vec2{back.y, -back.x} * 0.6}) {
+      add(Kind::Cylinder, place(end), place(tip), 1.6 * thinnest_, QColor(0xe0218a), false);
+    }
+  }
+
   void addContacts(const Link& link, QVector3D from, QVector3D to) {
     for (QVector3D end : {from, to}) {
       if (end.y() > 1.1 * link.radius) continue;
@@ -184,8 +194,8 @@ class StageBuilder {
     }
   }
 
-  const Playback& playback_;
-  Playback::Moment moment_;
+  const Shot& shot_;
+  const Moment& moment_;
   const Mechanism& model_;
   Scenery scenery_;
   const Theme& theme_;
@@ -197,8 +207,22 @@ class StageBuilder {
 
 }  // namespace
 
-Stage stageOf(const Playback& playback, const QColor& colour) {
-  return StageBuilder(playback, colour).build();
+QVector3D Stage::place(Vec2 point, double depth) const {
+  const QVector3D upright(static_cast<float>(point.x), static_cast<float>(point.y),
+                          static_cast<float>(depth));
+  return fromAbove ? QVector3D(upright.x(), upright.z(), -upright.y()) : upright;
 }
+
+Moment between(const Mechanism& model, std::span<const double> from, std::span<const double> to,
+               double share) {
+  Moment moment = {&model, {from.begin(), from.end()}};
+  for (int i = 0; i < model.jointCount(); ++i) {
+    const double change = to[i] - from[i];
+    moment.state[i] += share * (model.links[i].joint.wraps ? wrapAngle(change) : change);
+  }
+  return moment;
+}
+
+Stage stageOf(const Shot& shot, const QColor& colour) { return StageBuilder(shot, colour).build(); }
 
 }  // namespace ballast

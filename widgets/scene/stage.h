@@ -3,7 +3,7 @@
 #include <QColor>
 #include <QVector3D>
 
-#include "widgets/scene/playback.h"
+#include "core/tasks/task.h"
 
 namespace ballast {
 
@@ -29,8 +29,35 @@ struct Stage {
   QVector3D focus;
   float halfWidth = 1;
   float halfHeight = 1;
+
+  /// A point of the mechanism's plane, `depth` in front of it.
+  QVector3D place(Vec2 point, double depth = 0) const;
 };
 
-Stage stageOf(const Playback& playback, const QColor& colour);
+/// One system at the moment that the picture shows.
+struct Moment {
+  const Mechanism* model = nullptr;
+  std::vector<double> state;
+};
+
+/// A `share` of the way between two states, which makes long time steps look smooth.
+Moment between(const Mechanism& model, std::span<const double> from, std::span<const double> to,
+               double share);
+
+/// What a frame shows.
+struct Shot {
+  struct Push {
+    int link = 0;
+    Vec2 strength;  ///< About 1 long for an ordinary one.
+  };
+
+  const Task* task = nullptr;
+  const Mechanism* nominal = nullptr;
+  Moment moment;
+  std::optional<Moment> ghost = {};
+  std::optional<Push> push = {};
+};
+
+Stage stageOf(const Shot& shot, const QColor& colour);
 
 }  // namespace ballast

@@ -82,6 +82,9 @@ QWidget* MainWindow::makeWorkArea() {
   addPage(tr("Robustness"), makeRobustnessPage(session_));
   addPage(tr("Transfer"), makeTransferPage(session_));
   addPage(tr("Study"), makeStudyPage(session_));
+  addPage(tr("Debug"), makeDebugPage(session_));
+  connect(&session_, &Session::debuggerWanted, this,
+          [this, debug = tabs_->count() - 1] { tabs_->setCurrentIndex(debug); });
   addPage(tr("MDP lab"), makeLabPage(session_));
   connect(tabs_, &QTabBar::currentChanged, this, &MainWindow::showPage);
   return area;

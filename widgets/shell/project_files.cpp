@@ -7,6 +7,7 @@
 #include <QSettings>
 #include <QTemporaryDir>
 
+#include "core/project/policy_file.h"
 #include "core/project/project_file.h"
 #include "core/project/run_folder.h"
 #include "core/report/report_tables.h"
@@ -15,6 +16,7 @@
 #include "widgets/model/edits.h"
 #include "widgets/style/controls.h"
 #include "widgets/views/dialogs.h"
+#include "widgets/views/policy_dialogs.h"
 
 namespace ballast {
 namespace {
@@ -71,6 +73,10 @@ void ProjectFiles::fill(QMenu* menu) {
   menu->addSeparator();
   menu->addAction(tr("&Save"), QKeySequence::Save, this, [this] { save(false); });
   menu->addAction(tr("Save &as…"), QKeySequence("Ctrl+Shift+S"), this, [this] { save(true); });
+  menu->addSeparator();
+  menu->addAction(tr("&Import a policy…"), QKeySequence("Ctrl+I"), this,
+                  [this] { askAndImportPolicy(window_, session_); });
+  addExportActions(menu->addMenu(tr("Export the selected polic&y")), window_, session_);
   menu->addAction(tr("E&xport a run folder…"), this, &ProjectFiles::exportResults);
   menu->addAction(tr("Export a re&port…"), this, &ProjectFiles::exportReport);
 }
@@ -97,8 +103,8 @@ void ProjectFiles::openExample(const QString& name) {
 
 void ProjectFiles::open(const fs::path& path) {
   attempt(window_, tr("The file was not opened"), [&] {
-    if (path.extension() == ".policy") return addPolicyFile(session_, path);
     if (fs::is_directory(path)) return openRunFolder(path);
+    if (isPolicyFile(path)) return importPolicy(window_, session_, path);
     // Saving over a run's own record would part it from its results.
     if (isRunRecord(path)) return openRunFolder(fs::absolute(path).parent_path());
     Project project = loadProject(path);

@@ -8,7 +8,7 @@
 #include "widgets/figures/result_figures.h"
 #include "widgets/model/edits.h"
 #include "widgets/style/controls.h"
-#include "widgets/views/dialogs.h"
+#include "widgets/views/policy_dialogs.h"
 
 namespace ballast {
 namespace {
@@ -84,11 +84,7 @@ QMenu* ProjectTree::makeAgentMenu() {
   }
   menu->addSeparator();
   menu->addAction(tr("Random baseline"), this, [this] { addRandomBaseline(session_); });
-  menu->addAction(tr("Policy from a file…"), this, [this] {
-    if (const auto file = askFileToOpen(this, tr("Open a policy"), tr("Policy (*.policy)"))) {
-      addPolicyFile(session_, *file);
-    }
-  });
+  menu->addAction(tr("Policy from a file…"), this, [this] { askAndImportPolicy(this, session_); });
   return menu;
 }
 
@@ -126,7 +122,9 @@ QString ProjectTree::agentStatus(int agent) const {
   if (wanted == 0) return tr("baseline");
   if (failed > 0) return tr("%1 of %2 failed").arg(failed).arg(wanted);
   if (trained == 0) return outOfDate ? outOfDateText() : tr("not trained");
-  return trained == wanted ? tr("trained") : tr("%1 of %2 done").arg(trained).arg(wanted);
+  const bool imported = results.project().agents[agent].source == Agent::Source::File;
+  return trained == wanted ? (imported ? tr("imported") : tr("trained"))
+                           : tr("%1 of %2 done").arg(trained).arg(wanted);
 }
 
 void ProjectTree::refresh() {

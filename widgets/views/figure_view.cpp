@@ -30,7 +30,9 @@ void FigureView::paintEvent(QPaintEvent* /*event*/) {
     painter.setRenderHint(QPainter::Antialiasing);
     figure_->paint(painter, figureArea(), Theme::current());
   }
-  QPainter(this).drawPixmap(0, 0, picture_);
+  QPainter painter(this);
+  painter.drawPixmap(0, 0, picture_);
+  if (overlay_) overlay_(painter);
 }
 
 void FigureView::mouseMoveEvent(QMouseEvent* event) {

@@ -13,6 +13,8 @@ class FigureView : public QWidget {
  public:
   FigureView();
   void setFigure(std::shared_ptr<const Figure> figure);
+  /// Draws over the figure at each update, without painting that again.
+  void setOverlay(std::function<void(QPainter&)> overlay) { overlay_ = std::move(overlay); }
   QRectF figureArea() const { return QRectF(rect()).adjusted(2, 0, -2, 0); }
 
  protected:
@@ -22,6 +24,7 @@ class FigureView : public QWidget {
 
  private:
   std::shared_ptr<const Figure> figure_;
+  std::function<void(QPainter&)> overlay_;
   QPixmap picture_;  // so that moving the mouse does not paint every cell again
 };
 

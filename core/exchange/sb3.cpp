@@ -1,0 +1,307 @@
+#include "core/exchange/sb3.h"
+
+#include <fmt/format.h>
+
+#include <boost/archive/iterators/binary_from_base64.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
+#include <nlohmann/json.hpp>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/exchange/limits.h"
+#include "core/exchange/trace.h"
+
+namespace ballast {
+namespace {
+
+using nlohmann::json;
+using Operator = Tracer::Operator;
+
+std::string fromBase64(std::string_view text) {
+  namespace it = boost::archive::iterators;
+  using Decoder = it::transform_width<it::binary_from_base64<const char*>, 8, 6>;
+  text = text.substr(0, text.find('='));
+  std::string bytes(text.size() * 6 / 8, '\0');
+  std::copy_n(Decoder(text.data()), bytes.size(), bytes.begin());
+  return bytes;
+}
+
+/// "ReLU" from "<class 'torch.nn.modules.activation.ReLU'>".
+std::string className(const std::string& text) {
+  const size_t start = text.rfind('.') + 1;
+  return text.substr(start, text.rfind('\'') - start);
+}
+
+Activation activationNamed(const std::string& name) {
+  const std::string wanted = name == "LeakyReLU" ? "leaky-relu" : lowerCase(name);
+  Activation activation{};
+  try {
+    choice(activation).select(wanted);
+  } catch (const SettingError&) {
+    throw InputError(
+        fmt::format("the activation {:.60} is not supported. These are: Tanh, ReLU, LeakyReLU, "
+                    "ELU, GELU, SiLU, Sigmoid and Softplus",
+                    name));
+  }
+  return activation;
+}
+
+Traced listOf(std::vector<double> values) {
+  const int64_t size = std::ssize(values);
+  return Traced::of({{size}, std::move(values)});
+}
+
+class Reader {
+ public:
+  explicit Reader(const Archive& archive)
+      : folder_(archive.folderOf("policy.pth")),
+        data_(json::parse(withoutNonNumbers(archive.read(folder_ + "data")), refuseDeepNesting)),
+        options_(data_.value("policy_kwargs", json::object())),
+        weights_(archive.read(folder_ + "policy.pth")) {}
+
+  Training read(const std::optional<std::string>& normalizer) {
+    checkKind();
+    const bool onPolicy = has("action_net.weight");
+    activation_ =
+        activationNamed(className(options_.value("activation_fn", onPolicy ? "Tanh" : "ReLU")));
+    Training training = onPolicy ? actorCritic() : offPolicy();
+    if (normalizer) {
+      normalize(Unpickler().loadAll(*normalizer), training);
+    } else if (wasNormalized(onPolicy)) {
+      throw InputError(
+          "it was trained behind VecNormalize, and would act wrongly without those "
+          "statistics. Put them beside it as NAME.vecnormalize.pkl");
+    }
+    return training;
+  }
+
+ private:
+  /// Python writes NaN and Infinity, which JSON does not have.
+  static std::string withoutNonNumbers(std::string text) {
+    for (const std::string word : {" NaN", " Infinity", " -Infinity"}) {
+      for (size_t at = 0; (at = text.find(word, at)) != std::string::npos;)
+        text.replace(at, word.size(), std::string(word.size() - 1, ' ') + '0');
+    }
+    return text;
+  }
+  static bool refuseDeepNesting(int depth, json::parse_event_t /*event*/, json& /*parsed*/) {
+    if (depth > 50) throw InputError("its settings are damaged");
+    return true;
+  }
+
+  bool has(const std::string& key) const { return weights_.root().find(key) != nullptr; }
+  bool hasKeyWith(std::string_view part) const {
+    return std::ranges::any_of(weights_.root().items, [&](const Pickled* item) {
+      return item->text.find(part) != std::string_view::npos;
+    });
+  }
+  Traced tensor(const std::string& key) {
+    return Traced::of(weights_.tensor(weights_.root().at(key)));
+  }
+  const Pickled& unpickled(const char* key) {
+    return unpickler_.loadAll(fromBase64(data_.at(key).at(":serialized:").get<std::string>()));
+  }
+  std::string spaceType(const char* key) const { return className(data_.at(key).at(":type:")); }
+
+  void checkKind() const {
+    if (hasKeyWith("lstm"))
+      throw InputError("it is a recurrent policy, and Ballast runs only policies without memory");
+    const json& observations = data_.at("observation_space");
+    if (hasKeyWith(".cnn.") ||
+        observations.value("_shape", observations.value("shape", json())).size() > 2) {
+      throw InputError("it is an image policy, and Ballast's tasks are observed as a few numbers");
+    }
+    if (spaceType("observation_space") != "Box")
+      throw InputError(fmt::format("its observations are a {:.60}, not a Box of numbers",
+                                   spaceType("observation_space")));
+    if (const std::string type = spaceType("action_space"); type != "Box" && type != "Discrete") {
+      throw InputError(fmt::format("its actions are {:.60}, not Discrete or a Box", type));
+    }
+    const std::string module = data_.at("policy_class").value("__module__", "");
+    const bool ownCode =
+        !module.starts_with("stable_baselines3.") && !module.starts_with("sb3_contrib.");
+    if (ownCode || hasKeyWith("features_extractor.") ||
+        className(options_.value("features_extractor_class", "FlattenExtractor")) !=
+            "FlattenExtractor") {
+      throw InputError(
+          "it has a policy class or a features extractor of its own, whose code is not in the "
+          "file. Export it as ONNX or TorchScript");
+    }
+  }
+
+  Traced linear(const Traced& x, const std::string& name) {
+    const Traced product = Tracer::linear(x, tensor(name + ".weight"));
+    return has(name + ".bias") ? tracer_.arithmetic(Operator::Add, product, tensor(name + ".bias"))
+                               : product;
+  }
+
+  /// A torch.nn.Sequential of linear layers, with the activation between them.
+  Traced sequence(Traced x, const std::string& name, bool activatesLast) {
+    bool any = false;
+    for (size_t i = 0; i <= 4 * kMostLayers; ++i) {
+      const std::string layer = fmt::format("{}.{}", name, i);
+      if (!has(layer + ".weight")) continue;
+      x = linear(std::exchange(any, true) ? Tracer::activate(x, activation_) : x, layer);
+    }
+    return any && activatesLast ? Tracer::activate(x, activation_) : x;
+  }
+
+  /// The outputs as actions, the way `predict` makes them.
+  MlpPolicy acting(const Traced& outputs, bool squashed) {
+    const Pickled& space = unpickled("action_space");
+    if (spaceType("action_space") == "Discrete") {
+      const Pickled* start = space.find("start");
+      if (start != nullptr && numpyValues(*start) != std::vector{0.0})
+        throw InputError("its actions do not count from 0");
+      return policyOf(Tracer::apply(outputs, TracedStep::Kind::ArgMax, "argmax"));
+    }
+    const Traced low = listOf(numpyValues(space.at("low")));
+    const Traced high = listOf(numpyValues(space.at("high")));
+    if (!squashed) return policyOf(Tracer::clip(outputs, low, high));
+    const Traced half = tracer_.arithmetic(
+        Operator::Divide, tracer_.arithmetic(Operator::Subtract, high, low), Traced::of(2));
+    const Traced spread =
+        tracer_.arithmetic(Operator::Multiply, Tracer::activate(outputs, Activation::Tanh), half);
+    return policyOf(
+        tracer_.arithmetic(Operator::Add, spread, tracer_.arithmetic(Operator::Add, low, half)));
+  }
+
+  static void setCritic(const Traced& value, int inputs, Training& training) {
+    Mlp critic = policyOf(value).network;
+    if (critic.sizes().front() == inputs && critic.sizes().back() == 1)
+      training.critic = std::move(critic);
+  }
+
+  /// PPO and A2C.
+  Training actorCritic() {
+    const Traced shared = sequence(Traced::input(), "mlp_extractor.shared_net", true);
+    Training training = {
+        acting(linear(sequence(shared, "mlp_extractor.policy_net", true), "action_net"),
+               options_.value("squash_output", false))};
+    setCritic(linear(sequence(shared, "mlp_extractor.value_net", true), "value_net"),
+              training.policy.network.sizes().front(), training);
+    return training;
+  }
+
+  Training offPolicy() {
+    if (has("q_net.q_net.0.weight")) {
+      return {.policy = acting(sequence(Traced::input(), "q_net.q_net", false), false),
+              .actsByValue = true};
+    }
+    if (!hasKeyWith("actor.mu."))
+      throw InputError("its algorithm is none of PPO, A2C, DQN, SAC, TD3 and DDPG");
+    // TD3's and DDPG's `mu` is the whole actor. SAC's is the last layer, and with gSDE it is
+    // clipped.
+    const Traced latent = sequence(Traced::input(), "actor.latent_pi", true);
+    Traced mean =
+        has("actor.mu.weight") ? linear(latent, "actor.mu") : sequence(latent, "actor.mu", false);
+    if (has("actor.log_std") && !has("actor.mu.weight")) {
+      const double limit = options_.value("clip_mean", 2.0);
+      mean = Tracer::clip(mean, Traced::of(-limit), Traced::of(limit));
+    }
+    Training training = {acting(mean, true)};
+    if (has("critic.qf0.0.weight") && !training.policy.space.discrete) {
+      setCritic(sequence(Traced::input(), "critic.qf0", false),
+                training.policy.network.sizes().front() + training.policy.space.size, training);
+    }
+    return training;
+  }
+
+  /// PPO and A2C keep the raw observation only behind VecNormalize. The others always keep one, so
+  /// there only a last observation far outside its space gives it away.
+  bool wasNormalized(bool onPolicy) {
+    const auto isSet = [&](const char* key) {
+      return data_.contains(key) && data_[key].is_object();
+    };
+    if (onPolicy || !isSet("_last_obs") || !isSet("_last_original_obs"))
+      return onPolicy && isSet("_last_original_obs");
+    const Pickled& space = unpickled("observation_space");
+    const std::vector<double> low = numpyValues(space.at("low"));
+    const std::vector<double> high = numpyValues(space.at("high"));
+    const auto isOutside = [&](const char* key, double margin) {
+      const std::vector<double> seen = numpyValues(unpickled(key));
+      for (size_t i = 0; i < seen.size() && !low.empty() && low.size() == high.size(); ++i) {
+        const Range range = {low[i % low.size()], high[i % low.size()]};
+        if (std::max(range.low - seen[i], seen[i] - range.high) > margin * (range.high - range.low))
+          return true;
+      }
+      return false;
+    };
+    return isOutside("_last_obs", 0.05) && !isOutside("_last_original_obs", 0);
+  }
+
+  static void normalize(const Pickled& normalizer, Training& training) {
+    const double epsilon = normalizer.at("epsilon").number;
+    const auto inverseDeviation = [&](double variance) {
+      const double factor = 1 / std::sqrt(variance + epsilon);
+      if (!(factor > 1e-30 && factor < 1e30))
+        throw InputError("the normalizer's variances are damaged");
+      return static_cast<float>(factor);
+    };
+    if (normalizer.at("norm_reward").number != 0) {
+      const std::vector<double> variance = numpyValues(normalizer.at("ret_rms").at("var"));
+      const float unit = variance.empty() ? 1 : 1 / inverseDeviation(variance[0]);
+      if (training.critic) training.critic->scaleOutputs(unit);
+      if (training.actsByValue) training.policy.network.scaleOutputs(unit);
+    }
+    if (normalizer.at("norm_obs").number == 0) return;
+    const std::vector<double> mean = numpyValues(normalizer.at("obs_rms").at("mean"));
+    const std::vector<double> variance = numpyValues(normalizer.at("obs_rms").at("var"));
+    Scaling& scaling = training.policy.scaling;
+    if (mean.size() != scaling.centre.size() || variance.size() != mean.size()) {
+      throw InputError(fmt::format("its normalizer is for {} observations, and it has {}",
+                                   mean.size(), scaling.centre.size()));
+    }
+    for (size_t i = 0; i < mean.size(); ++i) {
+      if (!(std::abs(mean[i]) < 1e30)) throw InputError("the normalizer's means are damaged");
+      scaling.centre[i] = static_cast<float>(mean[i]);
+      scaling.factor[i] = inverseDeviation(variance[i]);
+    }
+    const double limit = normalizer.at("clip_obs").number;
+    if (limit > 0 && limit < 1e30) scaling.limit = static_cast<float>(limit);
+  }
+
+  std::string folder_;
+  json data_;
+  json options_;
+  TorchFile weights_;
+  Unpickler unpickler_;
+  Tracer tracer_;
+  Activation activation_ = Activation::Tanh;
+};
+
+}  // namespace
+
+Training readSb3(std::string archive, const std::optional<std::string>& normalizer) {
+  try {
+    return Reader(Archive(std::move(archive))).read(normalizer);
+  } catch (const json::exception&) {
+    throw InputError("its settings are damaged, or it is not from Stable-Baselines3");
+  } catch (const boost::archive::iterators::dataflow_exception&) {
+    throw InputError("its settings are damaged");
+  }
+}
+
+std::optional<std::filesystem::path> findNormalizer(const std::filesystem::path& policy) {
+  namespace fs = std::filesystem;
+  const fs::path folder = fs::absolute(policy).parent_path();
+  const std::string name = policy.stem().string();
+  std::vector<fs::path> places = {folder / (name + ".vecnormalize.pkl"),
+                                  folder / name / "vecnormalize.pkl"};
+  if (name.ends_with("_steps")) {
+    // rl_model_1000_steps.zip has rl_model_vecnormalize_1000_steps.pkl.
+    const size_t count = name.rfind('_', name.rfind('_') - 1) + 1;
+    places.push_back(folder /
+                     (name.substr(0, count) + "vecnormalize_" + name.substr(count) + ".pkl"));
+  }
+  if (name == "best_model" || name.starts_with("rl_model_")) {
+    // RL Zoo's folder for a run is ENV_1, and the statistics are in ENV inside it.
+    const std::string run = folder.filename().string();
+    places.push_back(folder / run.substr(0, run.rfind('_')) / "vecnormalize.pkl");
+  }
+  const auto found = std::ranges::find_if(
+      places, [](const fs::path& place) { return fs::is_regular_file(place); });
+  return found == places.end() ? std::nullopt : std::optional(*found);
+}
+
+}  // namespace ballast
