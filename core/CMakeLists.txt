@@ -35,8 +35,8 @@ ballast_layer(physics EXCLUDE physics/ode_simulator.cpp
 ballast_layer(tasks PUBLIC ballast_physics)
 ballast_layer(robust PUBLIC ballast_base PRIVATE Eigen3::Eigen ${GLPK_LIBRARY})
 ballast_layer(tabular PUBLIC ballast_robust PRIVATE Eigen3::Eigen)
-ballast_layer(rollout PUBLIC ballast_tasks ballast_robust ballast_nn)
-ballast_layer(learn PUBLIC ballast_rollout PRIVATE Eigen3::Eigen)
+ballast_layer(rollout PUBLIC ballast_tasks ballast_robust ballast_nn PRIVATE Eigen3::Eigen)
+ballast_layer(learn PUBLIC ballast_rollout PRIVATE Eigen3::Eigen hwy::hwy)
 ballast_layer(evaluate PUBLIC ballast_rollout)
 ballast_layer(exchange PUBLIC ballast_rollout
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::ZIP onnx_proto ${CMAKE_DL_LIBS})

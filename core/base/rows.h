@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace ballast {
@@ -35,6 +37,29 @@ class Rows {
     // Rows are a few numbers wide, where a loop beats a call to memmove.
     T* target = data() + offset(row);
     for (const T& value : values) *target++ = value;
+  }
+  /// Fills one column, in the rows from `first` on.
+  void setColumn(int first, int column, std::span<const T> values) {
+    T* target = data() + offset(first) + column;
+    for (const T& value : values) *std::exchange(target, target + width_) = value;
+  }
+  /// Makes these the rows `chosen` of `other`.
+  void gather(const Rows& other, std::span<const int> chosen) {
+    resize(static_cast<int>(chosen.size()), other.width_);
+    // A copy of a known size is one instruction, and the last may overlap the one before.
+    constexpr size_t kChunk = 4;
+    const size_t width = width_;
+    if (width < kChunk) {
+      for (int row = 0; row < count_; ++row) setRow(row, other[chosen[row]]);
+      return;
+    }
+    for (size_t column = 0; column < width; column += kChunk) {
+      const size_t first = std::min(column, width - kChunk);
+      T* target = data() + first;
+      for (const int row : chosen)
+        std::memcpy(std::exchange(target, target + width), other.data() + row * width + first,
+                    kChunk * sizeof(T));
+    }
   }
   /// Copies all of `other` to the rows from `first` on.
   void setRows(int first, const Rows& other) {

@@ -24,12 +24,14 @@ void ddpgActorGradient(const Mlp& actor, const Mlp& critic, const Rows<float>& o
 
   const float perSample = 1 / static_cast<float>(observations.count());
   const auto loss = [&](const Tile& tile) {
-    for (int i = 0, at = 0; i < actions.width(); ++i) {
-      for (int row = tile.first; row < tile.first + tile.count; ++row, ++at) {
+    for (int i = 0; i < actions.width(); ++i) {
+      for (int s = 0; s < tile.count; ++s) {
+        const int row = tile.first + s;
+
         // The chain rule: dQ/dx = dQ/da (1 - a^2).
         const float gain =
             slopes[row][observations.width() + i] * (1 - actions[row][i] * actions[row][i]);
-        tile.outputGradient[at] = perSample * (kSaturationCost * tile.outputs[at] - gain);
+        tile.gradient(i)[s] = perSample * (kSaturationCost * tile.output(i)[s] - gain);
       }
     }
   };

@@ -1,5 +1,7 @@
 #include "core/learn/learner.h"
 
+#include <numeric>
+
 #include "core/learn/ddpg.h"
 #include "core/learn/dqn.h"
 #include "core/learn/mpo.h"
@@ -36,11 +38,16 @@ void squaredErrorGradient(const Mlp& network, const Rows<float>& inputs,
                           AlignedFloats& gradient) {
   const float perSample = 1 / static_cast<float>(inputs.count());
   const auto loss = [&](const Tile& tile) {
-    std::fill_n(tile.outputGradient, tile.count * network.sizes().back(), 0.0F);
+    const float* wanted = &targets[tile.first];
+    if (chosen.empty()) {
+      for (int s = 0; s < tile.count; ++s)
+        tile.gradient(0)[s] = perSample * (tile.output(0)[s] - wanted[s]);
+      return;
+    }
+    std::fill_n(tile.outputGradient, kTileSamples * network.sizes().back(), 0.0F);
     for (int s = 0; s < tile.count; ++s) {
-      const int output = chosen.empty() ? 0 : static_cast<int>(chosen[tile.first + s]);
-      const int at = output * tile.count + s;
-      tile.outputGradient[at] = perSample * (tile.outputs[at] - targets[tile.first + s]);
+      const int output = static_cast<int>(chosen[tile.first + s]);
+      tile.gradient(output)[s] = perSample * (tile.output(output)[s] - wanted[s]);
     }
   };
   network.backward(inputs, loss, gradient);
@@ -52,10 +59,13 @@ CurveRecorder::CurveRecorder(const TrainingOptions& options, Training& training)
   if (options_.onIteration) options_.onIteration(training_);
 }
 
-void CurveRecorder::add(int steps, std::optional<double> score) {
+void CurveRecorder::add(int steps, const std::vector<double>& scores) {
+  const double sum = std::accumulate(scores.begin(), scores.end(), 0.0);
   const CurvePoint last = training_.curve.empty() ? CurvePoint{} : training_.curve.back();
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-  training_.curve.push_back({last.steps + steps, elapsed.count(), score ? score : last.score});
+  training_.curve.push_back(
+      {last.steps + steps, elapsed.count(),
+       scores.empty() ? last.score : sum / static_cast<double>(scores.size())});
   if (options_.onIteration) options_.onIteration(training_);
 }
 

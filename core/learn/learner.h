@@ -25,7 +25,7 @@ Mlp randomNetwork(int inputs, const std::vector<int>& hidden, int outputs, Activ
                   float outputGain, Random& random);
 
 /// The gradient of mean((value - target)^2) / 2, where a sample's value is output `chosen[sample]`
-/// of the network. Without `chosen`, it is the first output.
+/// of the network. Without `chosen`, it is the only output.
 void squaredErrorGradient(const Mlp& network, const Rows<float>& inputs,
                           std::span<const float> chosen, std::span<const float> targets,
                           AlignedFloats& gradient);
@@ -35,8 +35,9 @@ class CurveRecorder {
  public:
   CurveRecorder(const TrainingOptions& options, Training& training);
 
-  /// Ends an iteration. Without a score, as when no episode has ended, the last one stands.
-  void add(int steps, std::optional<double> score);
+  /// Ends an iteration, with the scores of the episodes that ended in it. If none did, the last
+  /// mean stands.
+  void add(int steps, const std::vector<double>& scores);
 
  private:
   const TrainingOptions& options_;

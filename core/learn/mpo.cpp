@@ -88,19 +88,21 @@ void mpoGradient(const GaussianPolicy& old, const GaussianPolicy& policy,
   gradient.divergence = {0, deviationPart(old, policy)};
 
   const auto loss = [&](const Tile& tile) {
-    for (int i = 0, at = 0; i < size; ++i) {
+    for (int i = 0; i < size; ++i) {
       const double deviation = std::exp(old.logDeviation[i]);
-      for (int state = tile.first; state < tile.first + tile.count; ++state, ++at) {
+      for (int s = 0; s < tile.count; ++s) {
+        const int state = tile.first + s;
+
         double wanted = 0;  // how far the weighted actions lie from the old mean
         for (int n = 0; n < samples; ++n) {
           const float noise = actions.noise[state * samples + n][i];
           wanted += deviation * actions.weights[state][n] * noise;
           spread[i] += perState * actions.weights[state][n] * noise * noise;
         }
-        const double mean = tile.outputs[at];
+        const double mean = tile.output(i)[s];
         const double moved = mean - actions.oldMeans[state][i];
         const double excess = mean - std::clamp(mean, -1.0, 1.0);
-        tile.outputGradient[at] =
+        tile.gradient(i)[s] =
             static_cast<float>(perState * (moved - wanted + multipliers.mean * moved + excess) /
                                (deviation * deviation));
         gradient.divergence.mean += perState * 0.5 * moved * moved / (deviation * deviation);

@@ -1,5 +1,6 @@
 #include "core/learn/ppo.h"
 
+#include <Eigen/Core>
 #include <numeric>
 
 #include "core/base/parallel.h"
@@ -38,6 +39,72 @@ Training untrained(const Task& task, const PpoSettings& settings, uint32_t seed)
   return training;
 }
 
+/// Some of the episodes that run side by side. It shares nothing but the networks with the others,
+/// so each can have a core.
+class Collector {
+ public:
+  Collector(const Task& task, const RobustnessSettings& robustness,
+            RobustRollout::Settings settings, const Training& training, const double& valueScale)
+      : training_(training),
+        valueScale_(valueScale),
+        episodes_(settings.episodes),
+        rollout_(task, robustness, settings,
+                 [this](const Rows<float>& seen, std::vector<double>& values) {
+                   evaluate(seen, values);
+                 }),
+        exploration_(settings.seed, Purpose::Exploration, settings.part) {}
+
+  /// Runs the current policy, with exploration, and fills `count` samples from `first` on. Their
+  /// advantages and value targets are still in the task's units.
+  void collect(const PpoSettings& settings, int first, int count, Samples& samples,
+               const std::stop_token& stop) {
+    const MlpPolicy& policy = training_.policy;
+    actions_.resize(episodes_, policy.space.width());
+    steps_.clear();
+    rollout_.revalue();
+    for (int next = first; next < first + count; next += episodes_) {
+      throwIfStopped(stop);
+      policy.scaling.apply(rollout_.observations(), scaled_);
+      policy.network.forward(scaled_, outputs_);
+      samples.observations.setRows(next, scaled_);
+      for (int row = 0; row < episodes_; ++row) {
+        samples.logProbabilities[next + row] =
+            sampleAction(outputs_[row], training_.logDeviation, exploration_, actions_[row]);
+        samples.actions.setColumn(0, next + row, actions_[row]);
+      }
+      policy.squash(actions_);
+      const auto latest = rollout_.step(actions_);
+      steps_.insert(steps_.end(), latest.begin(), latest.end());
+    }
+    const std::vector<double> advantages =
+        advantagesOf(steps_, episodes_, settings.gamma, settings.lambda);
+    for (int i = 0; i < count; ++i) {
+      samples.advantages[first + i] = static_cast<float>(advantages[i]);
+      samples.valueTargets[first + i] = static_cast<float>(steps_[i].value + advantages[i]);
+    }
+  }
+
+  RobustRollout& rollout() { return rollout_; }
+
+ private:
+  void evaluate(const Rows<float>& observations, std::vector<double>& values) {
+    training_.policy.scaling.apply(observations, scaled_);
+    training_.critic.value().forward(scaled_, outputs_);
+    values.resize(observations.count());
+    for (int row = 0; row < outputs_.count(); ++row) values[row] = valueScale_ * outputs_[row][0];
+  }
+
+  const Training& training_;
+  const double& valueScale_;
+  int episodes_;
+  RobustRollout rollout_;
+  Random exploration_;
+  std::vector<RobustRollout::Step> steps_;
+  Rows<float> scaled_;
+  Rows<float> outputs_;
+  Rows<float> actions_;
+};
+
 class Ppo {
  public:
   Ppo(const Task& task, const PpoSettings& settings, const RobustnessSettings& robustness,
@@ -51,80 +118,57 @@ class Ppo {
         actorAdam_(actor_.parameters().size()),
         deviationAdam_(training_.logDeviation.size()),
         criticAdam_(critic_.parameters().size()),
-        episodes_(parallelEpisodes(settings.steps)),
-        rollout_(task, robustness,
-                 {episodes_, settings.gamma,
-                  robustness.pessimism.value_or(settings.defaultPessimism(robustness.kind)),
-                  options.seed},
-                 [this](const Rows<float>& seen, std::vector<double>& values) {
-                   evaluate(seen, values);
-                 }),
-        exploration_(options.seed, Purpose::Exploration),
-        shuffling_(options.seed, Purpose::Minibatches) {}
+        shuffling_(options.seed, Purpose::Minibatches),
+        order_(settings.steps) {
+    const int episodes = parallelEpisodes(settings.steps);
+    const uint32_t parts = episodes % 2 == 0 ? 2 : 1;
+    const double pessimism =
+        robustness.pessimism.value_or(settings.defaultPessimism(robustness.kind));
+    for (uint32_t part = 0; part < parts; ++part) {
+      const RobustRollout::Settings own = {episodes / static_cast<int>(parts), settings.gamma,
+                                           pessimism, options.seed, part};
+      collectors_.push_back(
+          std::make_unique<Collector>(task, robustness, own, training_, valueScale_));
+    }
+    samples_.resize(settings.steps, actor_.sizes().front(), training_.policy.space.width());
+    std::iota(order_.begin(), order_.end(), 0);
+    shuffling_.shuffle(order_);
+  }
 
   Training train() && {
     CurveRecorder curve(options_, training_);
     for (int iteration = 0; iteration < settings_.iterations; ++iteration) {
-      collect();
-      estimateAdvantages();
+      const std::vector<double> scores = collect();
+      normalize();
       const double left = 1 - static_cast<double>(iteration) / settings_.iterations;
       update(settings_.learningRate * (settings_.anneal ? left : 1));
 
-      curve.add(settings_.steps, rollout_.takeMeanScore());
+      curve.add(settings_.steps, scores);
     }
     critic_.scaleOutputs(static_cast<float>(valueScale_));
     return std::move(training_);
   }
 
  private:
-  void evaluate(const Rows<float>& observations, std::vector<double>& values) {
-    training_.policy.scaling.apply(observations, scaled_);
-    critic_.forward(scaled_, outputs_);
-    values.resize(observations.count());
-    for (int row = 0; row < outputs_.count(); ++row) values[row] = valueScale_ * outputs_[row][0];
+  /// Returns the scores of the episodes that ended.
+  std::vector<double> collect() {
+    const int parts = static_cast<int>(collectors_.size());
+    const int each = settings_.steps / parts;
+    parallelFor(parts, [&](int part) {
+      collectors_[part]->collect(settings_, part * each, each, samples_, options_.stop);
+    });
+    std::vector<double> scores;
+    for (const auto& collector : collectors_) collector->rollout().takeScores(scores);
+    return scores;
   }
 
-  /// Runs the current policy, with exploration, for one iteration's steps.
-  void collect() {
-    const int width = training_.policy.space.width();
-    samples_.resize(settings_.steps, actor_.sizes().front(), width);
-    actions_.resize(episodes_, width);
-    steps_.clear();
-    rollout_.revalue();
-    for (int first = 0; first < settings_.steps; first += episodes_) {
-      throwIfStopped(options_.stop);
-      training_.policy.scaling.apply(rollout_.observations(), scaled_);
-      actor_.forward(scaled_, outputs_);
-      for (int row = 0; row < episodes_; ++row) {
-        samples_.logProbabilities[first + row] =
-            sampleAction(outputs_[row], training_.logDeviation, exploration_, actions_[row]);
-      }
-      samples_.observations.setRows(first, scaled_);
-      samples_.actions.setRows(first, actions_);
-      training_.policy.squash(actions_);
-      const auto latest = rollout_.step(actions_);
-      steps_.insert(steps_.end(), latest.begin(), latest.end());
-    }
-  }
-
-  void estimateAdvantages() {
-    const std::vector<double> advantages =
-        advantagesOf(steps_, episodes_, settings_.gamma, settings_.lambda);
-    const auto count = static_cast<double>(advantages.size());
-    const double mean = std::accumulate(advantages.begin(), advantages.end(), 0.0) / count;
-    double variance = 0;
-    double meanSquareTarget = 0;
-    for (size_t i = 0; i < advantages.size(); ++i) {
-      variance += (advantages[i] - mean) * (advantages[i] - mean) / count;
-      meanSquareTarget += std::pow(steps_[i].value + advantages[i], 2) / count;
-    }
-    rescaleCritic(std::sqrt(meanSquareTarget));
-    const double deviation = std::sqrt(variance) + 1e-8;
-    for (size_t i = 0; i < advantages.size(); ++i) {
-      samples_.advantages[i] = static_cast<float>((advantages[i] - mean) / deviation);
-      samples_.valueTargets[i] =
-          static_cast<float>((steps_[i].value + advantages[i]) / valueScale_);
-    }
+  void normalize() {
+    Eigen::Map<Eigen::ArrayXf> advantages(samples_.advantages.data(), settings_.steps);
+    Eigen::Map<Eigen::ArrayXf> targets(samples_.valueTargets.data(), settings_.steps);
+    advantages -= advantages.mean();
+    advantages /= std::sqrt(advantages.square().mean()) + 1e-8F;
+    rescaleCritic(std::sqrt(targets.square().mean()));
+    targets /= static_cast<float>(valueScale_);
   }
 
   /// The critic learns values in units of their typical size, so that one learning rate suits all
@@ -136,35 +180,36 @@ class Ppo {
   }
 
   void update(double learningRate) {
-    std::vector<int> order(settings_.steps);
-    std::iota(order.begin(), order.end(), 0);
     // Equal parts, so that no last minibatch is a noisy handful.
     const size_t parts = (settings_.steps + settings_.minibatch - 1) / settings_.minibatch;
-    const auto gather = [&](size_t part, Samples& minibatch) {
+    const auto gather = [&](size_t part, Samples::Network network, Samples& minibatch) {
       throwIfStopped(options_.stop);
-      const size_t first = order.size() * part / parts;
-      const size_t end = order.size() * (part + 1) / parts;
-      minibatch.gather(samples_, std::span(order).subspan(first, end - first));
+      const size_t first = order_.size() * part / parts;
+      const size_t end = order_.size() * (part + 1) / parts;
+      minibatch.gather(samples_, std::span(order_).subspan(first, end - first), network);
     };
     bool actorLearns = true;
     const auto actorPass = [&] {
       for (size_t part = 0; part < parts && actorLearns; ++part) {
-        gather(part, actorBatch_);
+        gather(part, Samples::Network::Actor, actorBatch_);
         actorLearns = improveActor(learningRate);
       }
     };
     const auto criticPass = [&] {
       for (size_t part = 0; part < parts; ++part) {
-        gather(part, criticBatch_);
+        gather(part, Samples::Network::Critic, criticBatch_);
         squaredErrorGradient(critic_, criticBatch_.observations, {}, criticBatch_.valueTargets,
                              criticGradient_);
         criticAdam_.step(critic_.parameters(), criticGradient_, learningRate, kMaxGradientNorm);
       }
+      // The critic has less to do than the actor, so it prepares the next pass.
+      nextOrder_ = order_;
+      shuffling_.shuffle(nextOrder_);
     };
     for (int pass = 0; pass < settings_.passes; ++pass) {
-      shuffling_.shuffle(order);
       // The two networks share nothing once the advantages are known, so an idle core can take one.
       parallelFor(2, [&](int network) { network == 0 ? actorPass() : criticPass(); });
+      std::swap(order_, nextOrder_);
     }
   }
 
@@ -191,20 +236,15 @@ class Ppo {
   Adam actorAdam_;
   Adam deviationAdam_;
   Adam criticAdam_;
-  int episodes_;
-  RobustRollout rollout_;
-  Random exploration_;
+  std::vector<std::unique_ptr<Collector>> collectors_;
   Random shuffling_;
-
-  std::vector<RobustRollout::Step> steps_;
+  std::vector<int> order_;
+  std::vector<int> nextOrder_;
   Samples samples_;
   Samples actorBatch_;
   Samples criticBatch_;
   ActorGradient actorGradient_;
   AlignedFloats criticGradient_;
-  Rows<float> scaled_;
-  Rows<float> outputs_;
-  Rows<float> actions_;
 };
 
 }  // namespace

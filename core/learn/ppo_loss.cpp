@@ -1,111 +1,144 @@
+// Each vector holds one number for each of several samples. Highway compiles this file once for
+// each instruction set.
 #include "core/learn/ppo_loss.h"
 
-#include <Eigen/Core>
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/learn/ppo_loss.cpp"
+#include <hwy/foreach_target.h>
 
-namespace ballast {
+#include "core/nn/vectors.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ballast::HWY_NAMESPACE {
 namespace {
 
-// One row for each sample of a tile. The fixed largest sizes keep these off the heap.
-using Column = Eigen::Array<float, Eigen::Dynamic, 1, Eigen::ColMajor, kTileSamples, 1>;
-using Columns =
-    Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor, kTileSamples, kMaxJoints>;
-using ActionRows = Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-
-Eigen::Map<const Eigen::ArrayXf> inTile(const std::vector<float>& values, const Tile& tile) {
-  return {values.data() + tile.first, tile.count};
-}
-
-/// The loss over one minibatch, a tile at a time.
+/// The loss over the samples of one vector.
 struct ClippedLoss {
   const Samples& samples;
+  const Tile& tile;
+  int first;  ///< Of the vector, within the tile.
   float clip;
   float entropyBonus;
-  float perSample;
   ActorGradient& result;
 
+  float perSample() const { return 1 / static_cast<float>(samples.observations.count()); }
+  Vector column(const float* values) const {
+    return hn::LoadU(kFloats, values + tile.first + first);
+  }
+  Vector output(int index) const { return hn::Load(kFloats, tile.output(index) + first); }
+  void setGradient(int index, Vector value) const {
+    hn::Store(value, kFloats, tile.gradient(index) + first);
+  }
+  /// The last vector may reach past the last sample.
+  float sumOf(Vector value) const {
+    return sumOfLanes(hn::IfThenElseZero(hn::FirstN(kFloats, tile.count - first), value));
+  }
+
   /// d loss / d log probability. A sample that has moved past the clip pulls no further.
-  Column slope(const Tile& tile, const Column& logProbability) const {
-    const Column logRatio = logProbability - inTile(samples.logProbabilities, tile);
-    const Column ratio = logRatio.exp();
-    result.divergence += perSample * (ratio - 1 - logRatio).sum();
-    const auto advantage = inTile(samples.advantages, tile);
-    const Column gain = (ratio - 1) * advantage;
-    return -perSample * ratio * advantage * (gain <= clip * advantage.abs()).cast<float>();
+  Vector slope(Vector logProbability) const {
+    const Vector logRatio = logProbability - column(samples.logProbabilities.data());
+    const Vector ratio = hn::Exp(kFloats, hn::Min(logRatio, all(40)));
+    result.divergence += perSample() * sumOf(ratio - all(1) - logRatio);
+    const Vector advantage = column(samples.advantages.data());
+    const auto clipped = (ratio - all(1)) * advantage > all(clip) * hn::Abs(advantage);
+    return hn::IfThenZeroElse(clipped, all(-perSample()) * ratio * advantage);
   }
 
-  void categorical(const Tile& tile, int choices) const {
-    Columns logP = Eigen::Map<const Eigen::ArrayXXf>(tile.outputs, tile.count, choices);
-    logP.colwise() -= Column(logP.rowwise().maxCoeff());
-    Columns p = logP.exp();
-    const Column total = p.rowwise().sum();
-    p.colwise() /= total;
-    logP.colwise() -= Column(total.log());
+  void categorical(int choices) const {
+    Vector highest = output(0);
+    for (int k = 1; k < choices; ++k) highest = hn::Max(highest, output(k));
+    Vector weights[kMaxJoints];
+    Vector total = all(0);
+    for (int k = 0; k < choices; ++k) total += weights[k] = decay(output(k) - highest);
+    const Vector logTotal = highest + hn::Log(kFloats, total);
+    const Vector inverse = all(1) / total;
 
-    const float* chosen = samples.actions[tile.first].data();
-    Column logProbability(tile.count);
-    for (int s = 0; s < tile.count; ++s) logProbability[s] = logP(s, static_cast<int>(chosen[s]));
-    const Column pull = slope(tile, logProbability);
-
-    // d log p(a) / d logit_k = [k = a] - p_k
-    Eigen::Map<Eigen::ArrayXXf> gradient(tile.outputGradient, tile.count, choices);
-    gradient = p.colwise() * Column(-pull);
-    for (int s = 0; s < tile.count; ++s) gradient(s, static_cast<int>(chosen[s])) += pull[s];
-    if (entropyBonus == 0) return;
-    // d entropy / d logit_k = -p_k (log p_k + entropy)
-    const Column entropy = -(p * logP).rowwise().sum();
-    gradient += entropyBonus * perSample * p * (logP.colwise() + entropy);
-  }
-
-  void gaussian(const Tile& tile, std::span<const float> logDeviation) const {
-    const int size = static_cast<int>(logDeviation.size());
-    Columns z = Eigen::Map<const ActionRows>(samples.actions[tile.first].data(), tile.count, size);
-    z -= Eigen::Map<const Eigen::ArrayXXf>(tile.outputs, tile.count, size);
-    Column logProbability = Column::Zero(tile.count);
-    for (int i = 0; i < size; ++i) {
-      z.col(i) *= std::exp(-logDeviation[i]);
-      logProbability -= 0.5F * z.col(i).square() + logDeviation[i];
+    const Vector chosen = column(samples.actions.data());
+    Vector logProbability = all(0);
+    Vector entropy = all(0);
+    for (int k = 0; k < choices; ++k) {
+      logProbability = hn::IfThenElse(chosen == all(static_cast<float>(k)), output(k) - logTotal,
+                                      logProbability);
+      entropy -= weights[k] * inverse * (output(k) - logTotal);
     }
-    const Column pull = slope(tile, logProbability);
+    const Vector pull = slope(logProbability);
+    for (int k = 0; k < choices; ++k) {
+      // d log p(a) / d logit_k = [k = a] - p_k,   d entropy / d logit_k = -p_k (log p_k + entropy)
+      const Vector p = weights[k] * inverse;
+      setGradient(k, hn::IfThenElseZero(chosen == all(static_cast<float>(k)), pull) - pull * p +
+                         all(entropyBonus * perSample()) * p * (output(k) - logTotal + entropy));
+    }
+  }
 
-    // d log p / d mean = z / deviation,   d log p / d log deviation = z^2 - 1
-    Eigen::Map<Eigen::ArrayXXf> gradient(tile.outputGradient, tile.count, size);
+  void gaussian(std::span<const float> logDeviation, std::span<const float> precision) const {
+    const int size = static_cast<int>(logDeviation.size());
+    Vector z[kMaxJoints];
+    Vector logProbability = all(0);
     for (int i = 0; i < size; ++i) {
-      gradient.col(i) = pull * z.col(i) * std::exp(-logDeviation[i]);
-      result.logDeviation[i] += (pull * (z.col(i).square() - 1) - entropyBonus * perSample).sum();
+      z[i] = (column(samples.actions[i].data()) - output(i)) * all(precision[i]);
+      logProbability -= all(0.5F) * z[i] * z[i] + all(logDeviation[i]);
+    }
+    const Vector pull = slope(logProbability);
+    for (int i = 0; i < size; ++i) {
+      // d log p / d mean = z / deviation,   d log p / d log deviation = z^2 - 1
+      setGradient(i, pull * z[i] * all(precision[i]));
+      result.logDeviation[i] +=
+          sumOf(pull * (z[i] * z[i] - all(1)) - all(entropyBonus * perSample()));
     }
   }
 };
 
 }  // namespace
 
-void Samples::resize(int count, int observationSize, int actionWidth) {
-  observations.resize(count, observationSize);
-  actions.resize(count, actionWidth);
-  for (auto* column : {&logProbabilities, &advantages, &valueTargets}) column->resize(count);
+void tileGradient(const Tile& tile, int outputs, std::span<const float> logDeviation,
+                  const Samples& samples, const PpoSettings& settings, ActorGradient& gradient) {
+  std::array<float, kMaxJoints> precision{};
+  for (size_t i = 0; i < logDeviation.size(); ++i) precision[i] = std::exp(-logDeviation[i]);
+  for (int first = 0; first < tile.count; first += kLanes) {
+    const ClippedLoss loss = {samples,
+                              tile,
+                              first,
+                              static_cast<float>(settings.clip),
+                              static_cast<float>(settings.entropy),
+                              gradient};
+    logDeviation.empty() ? loss.categorical(outputs) : loss.gaussian(logDeviation, precision);
+  }
 }
 
-void Samples::gather(const Samples& all, std::span<const int> chosen) {
-  resize(static_cast<int>(chosen.size()), all.observations.width(), all.actions.width());
-  for (int row = 0; row < observations.count(); ++row) {
-    const int source = chosen[row];
-    observations.setRow(row, all.observations[source]);
-    actions.setRow(row, all.actions[source]);
-    logProbabilities[row] = all.logProbabilities[source];
-    advantages[row] = all.advantages[source];
-    valueTargets[row] = all.valueTargets[source];
-  }
+}  // namespace ballast::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ballast {
+
+HWY_EXPORT(tileGradient);
+
+void Samples::resize(int count, int observationSize, int actionWidth) {
+  observations.resize(count, observationSize);
+  actions.resize(actionWidth, padded(count));
+  for (auto* column : {&logProbabilities, &advantages, &valueTargets})
+    column->resize(padded(count));
+}
+
+void Samples::gather(const Samples& all, std::span<const int> chosen, Network network) {
+  resize(static_cast<int>(chosen.size()), all.observations.width(), all.actions.count());
+  observations.gather(all.observations, chosen);
+  const auto pick = [&](const float* from, float* to) {
+    for (const int index : chosen) *to++ = from[index];
+  };
+  if (network == Network::Critic) return pick(all.valueTargets.data(), valueTargets.data());
+  for (int i = 0; i < actions.count(); ++i) pick(all.actions[i].data(), actions[i].data());
+  pick(all.logProbabilities.data(), logProbabilities.data());
+  pick(all.advantages.data(), advantages.data());
 }
 
 void actorGradient(const Mlp& actor, std::span<const float> logDeviation, const Samples& samples,
                    const PpoSettings& settings, ActorGradient& gradient) {
   gradient.logDeviation.assign(logDeviation.size(), 0.0F);
   gradient.divergence = 0;
-  const ClippedLoss loss = {samples, static_cast<float>(settings.clip),
-                            static_cast<float>(settings.entropy),
-                            1 / static_cast<float>(samples.observations.count()), gradient};
   const auto onTile = [&](const Tile& tile) {
-    if (logDeviation.empty()) return loss.categorical(tile, actor.sizes().back());
-    loss.gaussian(tile, logDeviation);
+    HWY_DYNAMIC_DISPATCH(tileGradient)
+    (tile, actor.sizes().back(), logDeviation, samples, settings, gradient);
   };
   actor.backward(samples.observations, onTile, gradient.network);
 }
@@ -133,3 +166,4 @@ float sampleAction(std::span<const float> output, std::span<const float> logDevi
 }
 
 }  // namespace ballast
+#endif

@@ -7,17 +7,20 @@
 // most of the training time; the tests hold it against LibTorch's autograd.
 namespace ballast {
 
-/// Collected steps, one in each row.
+/// Collected steps. All but the observations are padded, so that whole vectors can be read.
 struct Samples {
-  Rows<float> observations;  ///< Scaled.
-  Rows<float> actions;
+  enum class Network { Actor, Critic };
+
+  Rows<float> observations;  ///< Scaled, with one row for each step.
+  Rows<float> actions;       ///< One row for each number of an action.
+
   std::vector<float> logProbabilities;  ///< Under the policy that chose the action.
   std::vector<float> advantages;
   std::vector<float> valueTargets;
 
   void resize(int count, int observationSize, int actionWidth);
-  /// Makes these the rows `chosen` of `all`.
-  void gather(const Samples& all, std::span<const int> chosen);
+  /// Takes the steps `chosen` of `all`, as far as the network learns from them.
+  void gather(const Samples& all, std::span<const int> chosen, Network network);
 };
 
 struct ActorGradient {

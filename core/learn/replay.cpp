@@ -64,7 +64,9 @@ Training trainByReplay(ReplayLearner& learner, const Task& task, const ReplaySet
     }
     now.curve = std::move(latest.curve);
     latest = std::move(now);
-    curve.add(settings.steps, rollout.takeMeanScore());
+    std::vector<double> scores;
+    rollout.takeScores(scores);
+    curve.add(settings.steps, scores);
   }
   best.curve = std::move(latest.curve);
   return best;

@@ -7,38 +7,25 @@
 #define BALLAST_ACTIVATION_KERNEL
 #endif
 
-#include <hwy/contrib/math/math-inl.h>
-#include <hwy/highway.h>
-
 #include "core/nn/activation.h"
+#include "core/nn/vectors.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ballast::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-constexpr hn::CappedTag<float, 16> kFloats;
-using Vector = hn::Vec<decltype(kFloats)>;
-constexpr int kLanes = static_cast<int>(hn::MaxLanes(kFloats));
-
-HWY_INLINE Vector all(float value) { return hn::Set(kFloats, value); }
 
 /// A minimax rational fit to tanh on [-8, 8]. It is within 5e-7 of tanh everywhere.
 HWY_INLINE Vector tanh(Vector x) {
   x = hn::Min(hn::Max(x, all(-8)), all(8));
   const Vector square = hn::Mul(x, x);
-  Vector above = hn::MulAdd(square, all(1.1475142e-05F), all(0.00295581037F));
-  above = hn::MulAdd(square, above, all(0.129303573F));
-  above = hn::MulAdd(square, above, all(1));
-  Vector below = hn::MulAdd(square, all(2.47324157e-07F), all(0.0002393153F));
-  below = hn::MulAdd(square, below, all(0.0238357963F));
-  below = hn::MulAdd(square, below, all(0.462636115F));
-  below = hn::MulAdd(square, below, all(1));
+  Vector above = hn::MulAdd(square, all(46.3971742F), all(11951.1592F));
+  above = hn::MulAdd(square, above, all(522810.123F));
+  above = hn::MulAdd(square, above, all(4043276.69F));
+  // A leading coefficient of 1 leaves a sum, which does not compete with the products.
+  Vector below = square + all(967.617975F);
+  below = hn::MulAdd(square, below, all(96374.7197F));
+  below = hn::MulAdd(square, below, all(1870565.82F));
+  below = hn::MulAdd(square, below, all(4043276.69F));
   return hn::Div(hn::Mul(x, above), below);
-}
-
-/// exp(-|x|), which cannot overflow.
-HWY_INLINE Vector decay(Vector x) {
-  return hn::Exp(kFloats, hn::Max(hn::Neg(hn::Abs(x)), all(-80)));
 }
 
 HWY_INLINE Vector bySign(Vector x, Vector positive, Vector otherwise) {

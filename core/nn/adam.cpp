@@ -8,31 +8,27 @@
 #define HWY_TARGET_INCLUDE "core/nn/adam.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "core/nn/vectors.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ballast::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 /// Calls `body(tag, i)` for whole vectors, and then for each number that is left.
 template <class Body>
 HWY_INLINE void inVectors(size_t size, Body body) {
-  const hn::CappedTag<float, 16> wide;
   size_t i = 0;
-  for (; i + hn::Lanes(wide) <= size; i += hn::Lanes(wide)) body(wide, i);
+  for (; i + kLanes <= size; i += kLanes) body(kFloats, i);
   for (; i < size; ++i) body(hn::CappedTag<float, 1>(), i);
 }
 
 float squaredNorm(std::span<const float> values) {
-  const hn::CappedTag<float, 16> wide;
-  auto sums = hn::Zero(wide);
+  auto sums = hn::Zero(kFloats);
   size_t i = 0;
-  for (; i + hn::Lanes(wide) <= values.size(); i += hn::Lanes(wide)) {
-    const auto part = hn::LoadU(wide, &values[i]);
+  for (; i + kLanes <= values.size(); i += kLanes) {
+    const auto part = hn::LoadU(kFloats, &values[i]);
     sums = hn::MulAdd(part, part, sums);
   }
-  float sum = hn::GetLane(hn::SumOfLanes(wide, sums));
+  float sum = sumOfLanes(sums);
   for (; i < values.size(); ++i) sum += values[i] * values[i];
   return sum;
 }

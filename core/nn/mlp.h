@@ -43,15 +43,20 @@ struct DenseLayer {
   int inputs() const { return static_cast<int>(weights.size() / biases.size()); }
 };
 
+constexpr ptrdiff_t kTileSamples = 96;
+
 /// A run of samples on its way through the network, small enough to stay in the cache.
-/// Both arrays hold `count` numbers for the first output, then for the second, and so on.
 struct Tile {
   int first = 0;
   int count = 0;
   const float* outputs = nullptr;
-  float* outputGradient = nullptr;  ///< For the loss to fill in.
+  float* outputGradient = nullptr;
+
+  /// One output's numbers, for `count` samples. Each starts on a cache line, and has whole ones.
+  const float* output(int index) const { return outputs + index * kTileSamples; }
+  /// The same for the loss to fill in.
+  float* gradient(int index) const { return outputGradient + index * kTileSamples; }
 };
-constexpr int kTileSamples = 96;
 
 /// A multi-layer perceptron with a linear output layer.
 class Mlp {

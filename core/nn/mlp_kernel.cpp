@@ -143,26 +143,44 @@ Workspace& workspaceFor(const Mlp& network) {
   return workspace;
 }
 
-/// `count` rows of `width` floats, each times one row of `weights`. The outputs of the last layer,
-/// and the inputs of the first, are too few to fill a vector, so each is a dot product.
-void dotProducts(const float* rows, int count, ptrdiff_t width, const float* weights, float bias,
-                 float* results, ptrdiff_t resultStride) {
-  for (int s = 0; s < count; ++s) {
-    Vector sum = hn::Zero(kFloats);
-#pragma GCC unroll 4
-    for (int i = 0; i < width; i += kLanes) {
-      sum =
-          hn::MulAdd(hn::Load(kFloats, rows + s * width + i), hn::Load(kFloats, weights + i), sum);
+/// The dot products of `weights` with `kCount` rows. With one row, its partial sums lie across the
+/// lanes; each doubling adds neighbouring lanes, until each lane holds one row's whole sum.
+template <int kCount>
+HWY_INLINE Vector dotsOfRows(const float* rows, ptrdiff_t width, const float* weights) {
+  if constexpr (kCount == 1) {
+    Vector sum = hn::Load(kFloats, rows) * hn::Load(kFloats, weights);
+    for (ptrdiff_t i = kLanes; i < width; i += kLanes) {
+      sum = hn::MulAdd(hn::Load(kFloats, rows + i), hn::Load(kFloats, weights + i), sum);
     }
-    results[s * resultStride] = bias + hn::GetLane(hn::SumOfLanes(kFloats, sum));
+    return sum;
+  } else {
+    Vector even;
+    Vector odd;
+    unzip(dotsOfRows<kCount / 2>(rows, width, weights),
+          dotsOfRows<kCount / 2>(rows + kCount / 2 * width, width, weights), even, odd);
+    return even + odd;
   }
 }
 
-void forwardOutputLayer(const Layer& layer, const float* parameters, const float* hidden, int count,
-                        float* outputs, ptrdiff_t sampleStride, ptrdiff_t outputStride) {
+/// Each of a tile's `rows` times `weights`. The outputs of the last layer, and the inputs of the
+/// first, are too few to fill a vector, so each is a dot product.
+void dotProducts(const float* rows, int count, ptrdiff_t width, const float* weights, float bias,
+                 float* results) {
+  constexpr ptrdiff_t kUsualWidth = 64;  // a known width keeps the weights in registers
+  for (int s = 0; s < count; s += kLanes) {
+    const Vector sums = width == kUsualWidth
+                            ? dotsOfRows<kLanes>(rows + s * kUsualWidth, kUsualWidth, weights)
+                            : dotsOfRows<kLanes>(rows + s * width, width, weights);
+    hn::Store(sums + all(bias), kFloats, results + s);
+  }
+}
+
+void forwardOutputLayer(const Mlp& network, const float* hidden, int count, float* outputs) {
+  const Layer& layer = network.layers().back();
+  const float* parameters = network.parameters().data();
   for (int o = 0; o < layer.outputs; ++o) {
     dotProducts(hidden, count, layer.outputStride, parameters + layer.weight(0, o),
-                parameters[layer.bias(o)], outputs + o * outputStride, sampleStride);
+                parameters[layer.bias(o)], outputs + o * kTileSamples);
   }
 }
 
@@ -206,16 +224,39 @@ void addColumnSums(const float* rows, int count, ptrdiff_t width, float* sums) {
   }
 }
 
+/// Unzipping as often as the lanes double turns a square of vectors on its side.
+HWY_INLINE void transposeSquare(const float* from, ptrdiff_t fromStride, int rows, float* to,
+                                ptrdiff_t toStride) {
+  Vector lines[kLanes];
+#pragma GCC unroll 16
+  for (int i = 0; i < kLanes; ++i)
+    lines[i] = i < rows ? hn::Load(kFloats, from + i * fromStride) : all(0);
+#pragma GCC unroll 4
+  for (int done = 1; done < kLanes; done *= 2) {
+    Vector next[kLanes];
+#pragma GCC unroll 8
+    for (int i = 0; i < kLanes / 2; ++i)
+      unzip(lines[2 * i], lines[2 * i + 1], next[i], next[i + kLanes / 2]);
+#pragma GCC unroll 16
+    for (int i = 0; i < kLanes; ++i) lines[i] = next[i];
+  }
+#pragma GCC unroll 16
+  for (int i = 0; i < kLanes; ++i) hn::Store(lines[i], kFloats, to + i * toStride);
+}
+
 void transposeHiddenWeights(const Mlp& network, Workspace& workspace) {
   for (size_t i = 1; i + 1 < network.layers().size(); ++i) {
     const Layer& layer = network.layers()[i];
-    const size_t width = padded(layer.inputs);
+    const ptrdiff_t width = padded(layer.inputs);
     AlignedFloats& transposed = workspace.transposed[i];
-    transposed.assign(layer.outputs * width, 0.0F);
-    const float* weights = network.parameters().data();
-    for (int o = 0; o < layer.outputs; ++o) {
-      float* row = transposed.data() + o * width;
-      for (int in = 0; in < layer.inputs; ++in) row[in] = weights[layer.weight(in, o)];
+    transposed.resize(std::max<size_t>(transposed.size(), layer.inputStride * width));
+    for (int in = 0; in < width; in += kLanes) {
+      for (int o = 0; o < layer.outputs; o += kLanes) {
+        const float* square =
+            &network.parameters()[layer.weight(std::min(in, layer.inputs - 1), o)];
+        transposeSquare(square, layer.inputStride, layer.inputs - in, &transposed[o * width + in],
+                        width);
+      }
     }
   }
 }
@@ -239,17 +280,20 @@ const float* backwardTile(const Mlp& network, const float* inputs, int count, Wo
 
   if (gradient != nullptr) {
     for (ptrdiff_t o = 0; o < last.outputs; ++o) {
-      float sum = 0;
-      for (int s = 0; s < count; ++s) sum += outputGradient[o * count + s];
-      gradient[last.biases + o] += sum;
+      Vector sum = all(0);
+      for (int s = 0; s < count; s += kLanes) {
+        sum += hn::IfThenElseZero(hn::FirstN(kFloats, count - s),
+                                  hn::Load(kFloats, outputGradient + o * kTileSamples + s));
+      }
+      gradient[last.biases + o] += sumOfLanes(sum);
     }
     multiply<Pass::WeightGradient>(
-        {outputGradient, count, 1, workspace.activations[layers.size() - 2].data(),
+        {outputGradient, kTileSamples, 1, workspace.activations[layers.size() - 2].data(),
          gradient + last.weights, last.outputs, count, last.outputStride});
   }
   multiplyThrough(network, layers.size() - 2, workspace,
-                  {outputGradient, 1, count, network.parameters().data() + last.weights, delta,
-                   count, last.outputs, last.outputStride});
+                  {outputGradient, 1, kTileSamples, network.parameters().data() + last.weights,
+                   delta, count, last.outputs, last.outputStride});
 
   for (size_t i = layers.size() - 2;; --i) {
     const Layer& layer = layers[i];
@@ -272,13 +316,14 @@ const float* backwardTile(const Mlp& network, const float* inputs, int count, Wo
 
 void forwardBatch(const Mlp& network, const Rows<float>& inputs, Rows<float>& outputs) {
   Workspace& workspace = workspaceFor(network);
-  const Layer& last = network.layers().back();
   for (int first = 0; first < inputs.count(); first += kTileSamples) {
-    const int count = std::min(kTileSamples, inputs.count() - first);
+    const int count = std::min<int>(kTileSamples, inputs.count() - first);
     const float* hidden =
         forwardHiddenLayers(network, inputs[first].data(), count, workspace, false);
-    forwardOutputLayer(last, network.parameters().data(), hidden, count, outputs[first].data(),
-                       last.outputs, 1);
+    forwardOutputLayer(network, hidden, count, workspace.outputs.data());
+    for (int o = 0; o < outputs.width(); ++o)
+      outputs.setColumn(first, o,
+                        {&workspace.outputs[o * kTileSamples], static_cast<size_t>(count)});
   }
 }
 
@@ -287,11 +332,10 @@ void backwardBatch(const Mlp& network, const Rows<float>& inputs,
   Workspace& workspace = workspaceFor(network);
   transposeHiddenWeights(network, workspace);
   for (int first = 0; first < inputs.count(); first += kTileSamples) {
-    const int count = std::min(kTileSamples, inputs.count() - first);
+    const int count = std::min<int>(kTileSamples, inputs.count() - first);
     const float* hidden =
         forwardHiddenLayers(network, inputs[first].data(), count, workspace, true);
-    forwardOutputLayer(network.layers().back(), network.parameters().data(), hidden, count,
-                       workspace.outputs.data(), 1, count);
+    forwardOutputLayer(network, hidden, count, workspace.outputs.data());
     loss({first, count, workspace.outputs.data(), workspace.outputGradient.data()});
     backwardTile(network, inputs[first].data(), count, workspace, gradient);
   }
@@ -303,12 +347,13 @@ void inputGradientBatch(const Mlp& network, const Rows<float>& inputs, Rows<floa
   transposeHiddenWeights(network, workspace);
   std::fill_n(workspace.outputGradient.data(), kTileSamples * network.sizes().back(), 1.0F);
   for (int first = 0; first < inputs.count(); first += kTileSamples) {
-    const int count = std::min(kTileSamples, inputs.count() - first);
+    const int count = std::min<int>(kTileSamples, inputs.count() - first);
     forwardHiddenLayers(network, inputs[first].data(), count, workspace, true);
     const float* delta = backwardTile(network, inputs[first].data(), count, workspace, nullptr);
     for (int i = 0; i < layer.inputs; ++i) {
       dotProducts(delta, count, layer.inputStride, &network.parameters()[layer.weight(i, 0)], 0,
-                  &gradient[first][i], layer.inputs);
+                  workspace.outputs.data());
+      gradient.setColumn(first, i, {workspace.outputs.data(), static_cast<size_t>(count)});
     }
   }
 }

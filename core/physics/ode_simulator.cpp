@@ -15,43 +15,82 @@ class OdeSimulator final : public Simulator {
     dynamics_.setLayout(*models[0]);
     contacts_.setLayout(*models[0]);
     loaded_.fill(nullptr);
-    for (int first = 0; first < states.count(); first += kLanes) {
-      const int used = std::min(kLanes, states.count() - first);
-      int most = 0;
-      for (int lane = 0; lane < kLanes; ++lane) {
-        // Spare lanes repeat the last row, and are not stored.
-        const int row = first + std::min(lane, used - 1);
-        load(lane, *models[row], states[row], forces[row]);
-        most = std::max(most, substeps_[lane]);
+    // All rows are turned into lanes first, and back last. A vector that is read just after its
+    // lanes were written one by one would stall the processor.
+    constexpr int kRows = kGroups * kLanes;
+    for (int first = 0; first < states.count(); first += kRows) {
+      const int count = std::min(kRows, states.count() - first);
+      const int groups = (count + kLanes - 1) / kLanes;
+      stage(states[first].data(), states.width(), count, 0, 2 * count_);
+      stage(forces[first].data(), forces.width(), count, 2 * count_, count_);
+      for (int group = 0; group < groups; ++group) {
+        const int row = first + group * kLanes;
+        stepGroup(
+            group,
+            loadModels(models.subspan(row, std::min(kLanes, states.count() - row)), states, row),
+            models[0]->integrator);
       }
-      grip_ = kFrictionGrip / substep_;
-      fastest_.setZero();
-      for (int done = 1; done <= most; ++done) {
-        integrate(models[0]->integrator);
-        for (int lane = 0; lane < used; ++lane) {
-          if (substeps_[lane] == done) diverged[first + lane] = !store(lane, states[first + lane]);
-        }
-      }
+      unstage(states[first].data(), states.width(), diverged.subspan(first, count));
     }
   }
 
  private:
+  static constexpr int kGroups = 8;
+  /// One number for each row of several groups of lanes.
+  using Staged = Eigen::Array<double, kLanes, kGroups>;
+
   struct Bearing {
     Lanes damping, friction, leastInertia, speedLimit;
   };
 
-  void load(int lane, const Mechanism& model, std::span<const double> state,
-            std::span<const double> force) {
-    for (int i = 0; i < count_; ++i) {
-      position_[i][lane] = state[i];
-      speed_[i][lane] = state[count_ + i];
-      applied_[i][lane] = force[i];
+  /// Spare lanes repeat the last row.
+  void stage(const double* rows, ptrdiff_t width, int count, int firstColumn, int columns) {
+    for (int column = 0; column < columns; ++column) {
+      double* target = staged_[firstColumn + column].data();
+#pragma GCC unroll 8
+      for (int row = 0; row < count; ++row) target[row] = rows[row * width + column];
+      for (int row = count; row % kLanes != 0; ++row) target[row] = target[count - 1];
     }
-    if (loaded_[lane] == &model && !model.refines) return;
-    substeps_[lane] = substepsFrom(model, state);
-    substep_[lane] = model.timeStep / substeps_[lane];
-    if (loaded_[lane] == &model) return;
-    loaded_[lane] = &model;
+  }
+
+  void unstage(double* rows, ptrdiff_t width, std::span<uint8_t> diverged) {
+    const int count = static_cast<int>(diverged.size());
+    uint8_t any = 0;
+    for (int row = 0; row < count; ++row)
+      any |= diverged[row] = !(stagedFastest_(row) <= kDivergedSpeed);
+    for (int column = 0; column < 2 * count_; ++column) {
+      double* source = staged_[column].data();
+      // A row that blew up keeps its state.
+      for (int row = 0; any != 0 && row < count; ++row) {
+        if (diverged[row] != 0) source[row] = rows[row * width + column];
+      }
+#pragma GCC unroll 8
+      for (int row = 0; row < count; ++row) rows[row * width + column] = source[row];
+    }
+  }
+
+  /// Returns the most substeps that a lane needs.
+  int loadModels(Models models, const Rows<double>& states, int firstRow) {
+    // In a sweep, one group after another has the same model with a fixed step.
+    if (models.size() == kLanes && !refines_ &&
+        std::equal(loaded_.begin(), loaded_.end(), models.begin()))
+      return mostSubsteps_;
+    refines_ = false;
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const int index = std::min(lane, static_cast<int>(models.size()) - 1);
+      const Mechanism& model = *models[index];
+      refines_ = refines_ || model.refines;
+      substeps_[lane] =
+          model.refines ? substepsFrom(model, states[firstRow + index]) : model.substeps;
+      substep_[lane] = model.timeStep;
+      if (std::exchange(loaded_[lane], &model) != &model) loadModel(lane, model);
+    }
+    substep_ /= substeps_;
+    grip_ = kFrictionGrip / substep_;
+    return mostSubsteps_ = static_cast<int>(substeps_.maxCoeff());
+  }
+
+  void loadModel(int lane, const Mechanism& model) {
     dynamics_.setModel(lane, model);
     contacts_.setModel(lane, model);
     for (int i = 0; i < count_; ++i) {
@@ -63,13 +102,31 @@ class OdeSimulator final : public Simulator {
     }
   }
 
-  bool store(int lane, std::span<double> state) const {
-    if (!(fastest_[lane] <= kDivergedSpeed)) return false;
+  void stepGroup(int group, int most, Integrator integrator) {
     for (int i = 0; i < count_; ++i) {
-      state[i] = position_[i][lane];
-      state[count_ + i] = speed_[i][lane];
+      position_[i] = staged_[i].col(group);
+      speed_[i] = staged_[count_ + i].col(group);
+      applied_[i] = staged_[2 * count_ + i].col(group);
     }
-    return true;
+    fastest_.setZero();
+    const int least = most == 1 ? 1 : static_cast<int>(substeps_.minCoeff());
+    for (int done = 1; done <= most; ++done) {
+      integrate(integrator);
+      if (done < least) continue;
+      // A lane that is done runs on with the others, but its result stays as it was.
+      const auto keep = [&](Staged& staged, const Lanes& value) {
+        if (done == least) {
+          staged.col(group) = value;
+        } else {
+          staged.col(group) = (substeps_ >= done).select(value, staged.col(group));
+        }
+      };
+      for (int i = 0; i < count_; ++i) {
+        keep(staged_[i], position_[i]);
+        keep(staged_[count_ + i], speed_[i]);
+      }
+      keep(stagedFastest_, fastest_);
+    }
   }
 
   [[gnu::noinline, gnu::flatten]] void accelerate(const JointLanes& position,
@@ -146,9 +203,12 @@ class OdeSimulator final : public Simulator {
   std::array<Bearing, kMaxJoints> bearings_;
   JointLanes position_, speed_, applied_, acceleration_;
   JointLanes stagePosition_, stageSpeed_, meanSpeed_, meanAcceleration_;
-  Lanes substep_, grip_, fastest_;
+  Lanes substeps_, substep_, grip_, fastest_;
+  std::array<Staged, 3 * kMaxJoints> staged_;  // positions, speeds and forces
+  Staged stagedFastest_;
   std::array<const Mechanism*, kLanes> loaded_{};
-  std::array<int, kLanes> substeps_{};
+  bool refines_ = false;
+  int mostSubsteps_ = 1;
   int count_ = 0;
 };
 

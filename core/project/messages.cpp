@@ -11,6 +11,7 @@ bool Scope::covers(const Results& results, Piece piece) const {
   const auto has = [](const std::vector<int>& list, int item) {
     return list.empty() || std::ranges::count(list, item) > 0;
   };
+  if (!has(repeats, piece.repeat)) return false;
   const int racer = results.setups()[piece.setup].racer;
   if (has(setups, racer < 0 ? piece.setup : racer))
     return piece.isTraining() || has(sweeps, piece.sweep);
@@ -29,7 +30,8 @@ using nlohmann::json;
 std::string encode(const Message& message) {
   const json stored = std::visit(
       Overloaded{[](const Start& m) -> json {
-                   return {"start", m.project, m.cache, m.scope.setups, m.scope.sweeps, m.trusted};
+                   return {"start",        m.project,       m.cache,  m.scope.setups,
+                           m.scope.sweeps, m.scope.repeats, m.trusted};
                  },
                  [](const Cancel& /*m*/) { return json::array({"cancel"}); },
                  [](const Progress& m) -> json {
@@ -59,7 +61,7 @@ size_t bodySize(std::string_view header) {
 Message decode(std::string_view body) {
   const json m = json::from_cbor(body);
   const std::string kind = m.at(0);
-  if (kind == "start") return Start{m.at(1), m.at(2), {m.at(3), m.at(4)}, m.at(5)};
+  if (kind == "start") return Start{m.at(1), m.at(2), {m.at(3), m.at(4), m.at(5)}, m.at(6)};
   if (kind == "cancel") return Cancel{};
   if (kind == "piece") return PieceDone{m.at(1)};
   if (kind == "ended") return Ended{m.at(1)};

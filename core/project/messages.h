@@ -10,6 +10,7 @@ namespace ballast {
 struct Scope {
   std::vector<int> setups = {};
   std::vector<int> sweeps = {};
+  std::vector<int> repeats = {};
 
   /// A setup stands for its races too, and for the training of any setup that it continues.
   bool covers(const Results& results, Piece piece) const;

@@ -59,6 +59,19 @@ uint64_t Results::keyOf(Piece piece) const {
   return (piece.isTraining() ? setup.policyKey : setup.breakingKey) + seedOf(piece.repeat);
 }
 
+std::vector<Piece> Results::piecesWithKey(uint64_t key) const {
+  std::vector<Piece> found;
+  for (int setup = 0; setup < std::ssize(setups()); ++setup) {
+    for (int sweep = Piece::kBreakingPoints; sweep < std::ssize(project().sweeps); ++sweep) {
+      // The seeds' keys follow one another.
+      const uint64_t repeat = key - keyOf({setup, 0, sweep});
+      if (repeat < static_cast<uint64_t>(project().seeds))
+        found.push_back({setup, static_cast<int>(repeat), sweep});
+    }
+  }
+  return found;
+}
+
 void Results::set(Piece piece, std::shared_ptr<const PieceContent> content) {
   slots_[slotOf(piece)] = std::move(content);
 }

@@ -51,6 +51,7 @@ class Results {
   std::vector<Piece> missing() const;
   /// Pieces with the same key have the same content, in whichever project.
   uint64_t keyOf(Piece piece) const;
+  std::vector<Piece> piecesWithKey(uint64_t key) const;
 
   const std::shared_ptr<const PieceContent>& content(Piece piece) const {
     return slots_[slotOf(piece)];

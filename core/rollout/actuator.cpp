@@ -37,7 +37,7 @@ void Actuator::command(std::span<const double> action, std::span<double> state,
   } else {
     for (int m = 0; m < motorCount_; ++m) commands[m] = action[m];
   }
-  if (memoryPerMotor_ == 0) return;
+
   std::span<double> own = state.last(memory());
   for (int m = 0; m < motorCount_; ++m, own = own.subspan(memoryPerMotor_)) {
     double command = commands[m];

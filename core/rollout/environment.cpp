@@ -31,29 +31,37 @@ void Environment::step(Models models, const Rows<double>& inputs, const Rows<dou
   diverged_.resize(count);
   outcomes.resize(count);
 
-  for (int row = 0; row < count; ++row) {
-    const std::span<const double> input = inputs[row];
-    actuator_.command(input.first(motorCount), after[row], commands_[row]);
+  if (actuator_.memory() == 0) {
+    // Nothing lies between an action and its motor.
     for (int m = 0; m < motorCount; ++m) {
-      forces_[row][motors[m]] = commands_[row][m] * models[row]->links[motors[m]].joint.motor;
+      for (int row = 0; row < count; ++row) commands_[row][m] = inputs[row][m];
     }
-    const Vec2 push = {input[motorCount], input[motorCount + 1]};
-    if (push != Vec2{})
-      addPush(*models[row], before[row], static_cast<int>(input[motorCount + 2]), push,
+  } else {
+    for (int row = 0; row < count; ++row)
+      actuator_.command(inputs[row].first(motorCount), after[row], commands_[row]);
+  }
+  for (int m = 0; m < motorCount; ++m) {
+    const int joint = motors[m];
+    for (int row = 0; row < count; ++row)
+      forces_[row][joint] = commands_[row][m] * models[row]->links[joint].joint.motor;
+  }
+  for (int row = 0; row < count; ++row) {
+    const std::span<const double> push = inputs[row].last(3);
+    if (push[0] != 0 || push[1] != 0)
+      addPush(*models[row], before[row], static_cast<int>(push[2]), {push[0], push[1]},
               forces_[row]);
   }
 
   simulator_->step(models, forces_, after, diverged_);
 
-  const Rules& rules = task_.rules();
+  for (const int joint : wrappingJoints_) {
+    for (int row = 0; row < count; ++row) after[row][joint] = wrapAngle(after[row][joint]);
+  }
+  task_.rules().judgeAll(models, before, commands_, after, outcomes);
   for (int row = 0; row < count; ++row) {
-    if (diverged_[row] != 0) {
-      after.setRow(row, before[row]);
-      outcomes[row] = {.diverged = true};
-      continue;
-    }
-    for (const int joint : wrappingJoints_) after[row][joint] = wrapAngle(after[row][joint]);
-    outcomes[row] = rules.judge(*models[row], {before[row], commands_[row], after[row]});
+    if (diverged_[row] == 0) continue;
+    after.setRow(row, before[row]);
+    outcomes[row] = {.diverged = true};
   }
 }
 

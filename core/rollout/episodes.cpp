@@ -33,7 +33,9 @@ void Episodes::restart(int row, const EpisodeStart& start) {
   Random startStream = start.startStream;
   environment_.task().rules().reset(*start.model, startStream, states_[row]);
   drawSensorErrors(row);
-  observe(row, *start.model, states_[row], observations_[row]);
+  environment_.task().rules().observe(*start.model, states_[row], observations_[row]);
+  addSensorErrors(row, observations_[row]);
+  noisy_ = noisy_ || start.noise != Noise{};
 }
 
 void Episodes::dropFinished() {
@@ -65,9 +67,15 @@ void Episodes::drawSensorErrors(int row) {
     error = static_cast<float>(sigma * streams_[row].normal());
 }
 
-void Episodes::observe(int row, const Mechanism& model, std::span<const double> state,
-                       std::span<float> observation) const {
-  environment_.task().rules().observe(model, state, observation);
+/// `observations` has a row for each episode, or for each episode on each of several models.
+void Episodes::addSensorErrors(Rows<float>& observations) const {
+  if (!noisy_) return;
+  for (int first = 0; first < observations.count(); first += count()) {
+    for (int row = 0; row < count(); ++row) addSensorErrors(row, observations[first + row]);
+  }
+}
+
+void Episodes::addSensorErrors(int row, std::span<float> observation) const {
   if (records_[row].noise.observation == 0) return;
   for (size_t i = 0; i < observation.size(); ++i) observation[i] += sensorErrors_[row][i];
 }
@@ -77,25 +85,25 @@ void Episodes::commandRows(const Rows<Number>& actions) {
   const TaskSettings& settings = environment_.task().settings();
   const bool discrete = settings.actions == Actions::Discrete;
   const int width = actions.width();
-  for (int row = 0; row < count(); ++row) {
-    const std::span<double> input = inputs_[row];
-    Random& random = streams_[row];
-    const double sigma = records_[row].noise.action;
-    for (int i = 0; i < width; ++i) {
+  const double* choices = spec().discreteCommands.data();
+  for (int i = 0; i < width; ++i) {
+    for (int row = 0; row < count(); ++row) {
+      const double sigma = noisy_ ? records_[row].noise.action : 0;
+      const double error = sigma > 0 ? sigma * streams_[row].normal() : 0;
       const double action = actions[row][i];
-      const double error = sigma > 0 ? sigma * random.normal() : 0;
       // A discrete force is already at the motor's limit, where clipping would bias the noise.
-      input[i] = discrete ? spec().discreteCommands[static_cast<size_t>(action)] + error
-                          : std::clamp(action + error, -1.0, 1.0);
+      inputs_[row][i] = discrete ? choices[static_cast<int>(action)] + error
+                                 : std::clamp(action + error, -1.0, 1.0);
     }
-    input[width] = input[width + 1] = 0;
-    if (settings.pushForce > 0 && random.uniform() < settings.pushRate * models_[row]->timeStep) {
-      const double angle = random.uniform(0, 2 * std::numbers::pi);
-      push(row, environment_.pushedLink(),
-           Vec2{std::cos(angle), std::sin(angle)} * settings.pushForce);
-    }
-    drawSensorErrors(row);
   }
+  for (int row = 0; row < count(); ++row) push(row, 0, {});
+  for (int row = 0; settings.pushForce > 0 && row < count(); ++row) {
+    if (streams_[row].uniform() >= settings.pushRate * models_[row]->timeStep) continue;
+    const double angle = streams_[row].uniform(0, 2 * std::numbers::pi);
+    push(row, environment_.pushedLink(),
+         Vec2{std::cos(angle), std::sin(angle)} * settings.pushForce);
+  }
+  for (int row = 0; noisy_ && row < count(); ++row) drawSensorErrors(row);
 }
 
 void Episodes::push(int row, int link, Vec2 force) {
@@ -125,12 +133,8 @@ void Episodes::branch(std::span<const Mechanism> models, Branches& branches) {
   }
   environment_.step(branchModels_, branchInputs_, branchStates_, nextStates_, branches.outcomes);
   branches.observations.resize(total, observations_.width());
-  for (int first = 0; first < total; first += count()) {
-    for (int row = 0; row < count(); ++row) {
-      const int i = first + row;
-      observe(row, *branchModels_[i], nextStates_[i], branches.observations[i]);
-    }
-  }
+  environment_.task().rules().observeAll(branchModels_, nextStates_, branches.observations);
+  addSensorErrors(branches.observations);
 }
 
 void Episodes::setModel(int row, const Mechanism& model) {
@@ -144,8 +148,9 @@ void Episodes::advance() {
   for (int row = 0; row < count(); ++row) {
     ++records_[row].steps;
     records_[row].total += outcomes_[row].reward;
-    observe(row, *models_[row], states_[row], observations_[row]);
   }
+  environment_.task().rules().observeAll(models_, states_, observations_);
+  addSensorErrors(observations_);
 }
 
 void Episodes::playOut(const Policy& policy, const std::stop_token& stop,
@@ -157,7 +162,7 @@ void Episodes::playOut(const Policy& policy, const std::stop_token& stop,
     command(actions);
     advance();
     bool anyFinished = false;
-    for (int row = 0; row < count(); ++row) {
+    for (int row = 0, rows = count(); row < rows; ++row) {
       if (!finished(row)) continue;
       anyFinished = true;
       onFinished(row);

@@ -29,9 +29,10 @@ struct Branches {
 /// carries it out. In between, `branch` can try the same step on other models.
 class Episodes {
  public:
-  Episodes(const Task& task, Engine engine) : environment_(task, engine) {}
+  Episodes(const Task& task, Engine engine)
+      : environment_(task, engine), maxSteps_(task.spec().maxSteps) {}
 
-  int count() const { return static_cast<int>(records_.size()); }
+  int count() const { return states_.count(); }
   void add(const EpisodeStart& start);
   void restart(int row, const EpisodeStart& start);
   /// Drops the finished episodes. The others keep their order.
@@ -63,7 +64,7 @@ class Episodes {
   int id(int row) const { return records_[row].id; }
   int steps(int row) const { return records_[row].steps; }
   bool finished(int row) const {
-    return outcomes_[row].terminated || outcomes_[row].diverged || steps(row) >= spec().maxSteps;
+    return outcomes_[row].terminated || outcomes_[row].diverged || steps(row) >= maxSteps_;
   }
   /// The sum of rewards so far, or the task's floor after diverging.
   double score(int row) const {
@@ -83,10 +84,11 @@ class Episodes {
   template <class Number>
   void commandRows(const Rows<Number>& actions);
   void drawSensorErrors(int row);
-  void observe(int row, const Mechanism& model, std::span<const double> state,
-               std::span<float> observation) const;
+  void addSensorErrors(Rows<float>& observations) const;
+  void addSensorErrors(int row, std::span<float> observation) const;
 
   Environment environment_;
+  int maxSteps_;
   std::vector<Record> records_;
   std::vector<const Mechanism*> models_;
   std::vector<Random> streams_;
@@ -94,7 +96,8 @@ class Episodes {
   Rows<double> states_;
   Rows<float> observations_;
 
-  // The coming step.
+  bool noisy_ = false;  // whether any episode has had noise
+                        // The coming step.
   Rows<double> inputs_;
   Rows<float> sensorErrors_;
 

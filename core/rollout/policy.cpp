@@ -1,5 +1,6 @@
 #include "core/rollout/policy.h"
 
+#include <Eigen/Core>
 #include <cmath>
 
 namespace ballast {
@@ -17,11 +18,21 @@ void Scaling::apply(const Rows<float>& observations, Rows<float>& scaled) const 
   const int count = observations.count();
   const int width = observations.width();
   scaled.resize(count, width);
-  for (int i = 0; i < width; ++i) {
-    const float offset = centre[i];
-    const float multiple = factor[i];
+  // Four columns at a time make one vector. The last four may overlap those before.
+  constexpr int kChunk = 4;
+  using Chunk = Eigen::Array<float, kChunk, 1>;
+  for (int column = 0; width >= kChunk && column < width; column += kChunk) {
+    const int first = std::min(column, width - kChunk);
+    const Chunk offset(&centre[first]);
+    const Chunk multiple(&factor[first]);
+    const float* from = observations.data() + first;
+    float* to = scaled.data() + first;
+    for (int row = 0; row < count; ++row, from += width, to += width)
+      Chunk::Map(to) = (Chunk::Map(from) - offset) * multiple;
+  }
+  for (int i = 0; width < kChunk && i < width; ++i) {
     for (int row = 0; row < count; ++row)
-      scaled[row][i] = (observations[row][i] - offset) * multiple;
+      scaled[row][i] = (observations[row][i] - centre[i]) * factor[i];
   }
   if (std::isinf(limit)) return;
   for (float& value : scaled.all()) value = std::clamp(value, -limit, limit);

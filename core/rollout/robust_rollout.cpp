@@ -9,13 +9,14 @@ RobustRollout::RobustRollout(const Task& task, const RobustnessSettings& robustn
     : task_(task),
       redraw_(robustness.redraw),
       seed_(settings.seed),
+      part_(settings.part),
       value_(std::move(value)),
       follows_(followedModel(robustness.kind)),
       backup_(task, robustness, {settings.gamma, settings.pessimism, seed_}, value_),
       followedModels_(built(task, follows_ == Follows::RandomModel
                                       ? randomizedModels(task, robustness, seed_)
                                       : std::vector<ParameterValues>{task.nominalValues()})),
-      modelChoice_(seed_, Purpose::ModelChoice),
+      modelChoice_(seed_, Purpose::ModelChoice, part_),
       episodes_(task, task.settings().engine),
       steps_(settings.episodes) {
   for (int i = 0; i < settings.episodes; ++i) episodes_.add(nextStart());
@@ -28,8 +29,8 @@ const Mechanism& RobustRollout::randomModel() {
 EpisodeStart RobustRollout::nextStart() {
   const uint32_t episode = started_++;
   return {&randomModel(), task_.settings().trainingNoise,
-          Random(seed_, Purpose::TrainingStart, 0, episode),
-          Random(seed_, Purpose::TrainingNoise, 0, episode)};
+          Random(seed_, Purpose::TrainingStart, part_, episode),
+          Random(seed_, Purpose::TrainingNoise, part_, episode)};
 }
 
 /// Picks the model that carries out each episode's commanded step.
@@ -56,8 +57,7 @@ const Successors& RobustRollout::advance(const Rows<float>& actions) {
     successors_.observed.outcomes[row] = episodes_.outcome(row);
     steps_[row].ended = episodes_.finished(row);
     if (!steps_[row].ended) continue;
-    scoreSum_ += episodes_.score(row);
-    ++scoreCount_;
+    scores_.push_back(episodes_.score(row));
     episodes_.restart(row, nextStart());
   }
   return successors_;
@@ -90,9 +90,9 @@ void RobustRollout::valueRestarted() {
   }
 }
 
-std::optional<double> RobustRollout::takeMeanScore() {
-  if (scoreCount_ == 0) return std::nullopt;
-  return std::exchange(scoreSum_, 0) / std::exchange(scoreCount_, 0);
+void RobustRollout::takeScores(std::vector<double>& scores) {
+  scores.insert(scores.end(), scores_.begin(), scores_.end());
+  scores_.clear();
 }
 
 }  // namespace ballast

@@ -13,6 +13,8 @@ class RobustRollout {
     double gamma = 1;
     double pessimism = 1;
     uint32_t seed = 0;
+    uint32_t part =
+        0;  ///< Rollouts of one training differ in this, and then share only their models.
   };
 
   /// What one step of one episode tells the learner.
@@ -35,8 +37,8 @@ class RobustRollout {
   void revalue() { value_(observations(), values_); }
   std::span<const Step> step(const Rows<float>& actions);
 
-  /// The mean score of the episodes that have ended since the last call, if any have.
-  std::optional<double> takeMeanScore();
+  /// Appends the scores of the episodes that have ended since the last call.
+  void takeScores(std::vector<double>& scores);
 
  private:
   EpisodeStart nextStart();
@@ -47,6 +49,7 @@ class RobustRollout {
   const Task& task_;
   Redraw redraw_;
   uint32_t seed_;
+  uint32_t part_;
   ValueFunction value_;
   Follows follows_;
   RobustBackup backup_;
@@ -54,8 +57,7 @@ class RobustRollout {
   Random modelChoice_;
   Episodes episodes_;
   uint32_t started_ = 0;
-  double scoreSum_ = 0;
-  int scoreCount_ = 0;
+  std::vector<double> scores_;
   std::vector<double> values_;
   std::vector<Step> steps_;
   Successors successors_;

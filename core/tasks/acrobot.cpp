@@ -11,7 +11,7 @@ enum ParameterIndex { kUpperMass, kUpperLength, kLowerMass, kLowerLength };
 enum StateIndex { kShoulder, kElbow, kShoulderSpin, kElbowSpin };
 constexpr int kSteps = 500;
 
-class Acrobot final : public Rules {
+class Acrobot final : public BatchRules<Acrobot> {
  public:
   explicit Acrobot(const TaskSettings& settings)
       : gymnasium_(settings.preset == Preset::Gymnasium), balance_(settings.balance) {}

@@ -10,7 +10,7 @@ enum ParameterIndex { kCartMass, kPoleMass, kPoleHalfLength };
 enum StateIndex { kPosition, kAngle, kSpeed, kSpin };
 constexpr double kTrackLimit = 2.4;
 
-class CartPole final : public Rules {
+class CartPole final : public BatchRules<CartPole> {
  public:
   explicit CartPole(Preset preset)
       : maxSteps_(preset == Preset::Thesis ? 200 : 500),

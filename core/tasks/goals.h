@@ -5,7 +5,7 @@
 namespace ballast {
 
 /// The rules of any planned body. Its goal decides the start, the reward and the end.
-class PlannedRules : public Rules {
+class PlannedRules : public BatchRules<PlannedRules> {
  public:
   explicit PlannedRules(BodyPlan plan) : plan_(std::move(plan)) {}
 

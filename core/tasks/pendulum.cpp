@@ -19,7 +19,7 @@ double cost(double angle, double spin, double torque) {
   return angle * angle + 0.1 * spin * spin + 0.001 * torque * torque;
 }
 
-class Pendulum final : public Rules {
+class Pendulum final : public BatchRules<Pendulum> {
  public:
   explicit Pendulum(Preset preset) : gymnasium_(preset == Preset::Gymnasium) {}
 

@@ -106,6 +106,12 @@ class Rules {
   virtual void observe(const Mechanism& model, std::span<const double> state,
                        std::span<float> observation) const = 0;
   virtual Outcome judge(const Mechanism& model, const Transition& step) const = 0;
+  /// The same two for a batch. `BatchRules` supplies them.
+  virtual void observeAll(Models models, const Rows<double>& states,
+                          Rows<float>& observations) const = 0;
+  virtual void judgeAll(Models models, const Rows<double>& before, const Rows<double>& commands,
+                        const Rows<double>& after, std::span<Outcome> outcomes) const = 0;
+
   /// For a state that terminates: a clause such as "the cart left the track".
   virtual std::string whyEnded(const Mechanism& /*model*/,
                                std::span<const double> /*state*/) const {
@@ -120,6 +126,26 @@ class Rules {
                             std::span<double> /*targets*/) const {
     return false;
   }
+};
+
+/// What a task's rules derive from, naming themselves. It writes their loops over a batch, in which
+/// the calls for each row are then no longer virtual, and cost next to nothing.
+template <class Own>
+class BatchRules : public Rules {
+ public:
+  void observeAll(Models models, const Rows<double>& states,
+                  Rows<float>& observations) const final {
+    for (int row = 0; row < states.count(); ++row)
+      own().Own::observe(*models[row], states[row], observations[row]);
+  }
+  void judgeAll(Models models, const Rows<double>& before, const Rows<double>& commands,
+                const Rows<double>& after, std::span<Outcome> outcomes) const final {
+    for (int row = 0; row < after.count(); ++row)
+      outcomes[row] = own().Own::judge(*models[row], {before[row], commands[row], after[row]});
+  }
+
+ private:
+  const Own& own() const { return static_cast<const Own&>(*this); }
 };
 
 /// Fills an observation, which is single precision like the networks.

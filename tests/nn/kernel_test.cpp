@@ -49,12 +49,13 @@ Samples randomSamples(const Mlp& actor, const std::vector<float>& logDeviation, 
   Rows<float> outputs;
   actor.forward(samples.observations, outputs);
   for (int row = 0; row < count; ++row) {
+    std::vector<float> action(samples.actions.count());
     samples.logProbabilities[row] =
-        sampleAction(outputs[row], logDeviation, random, samples.actions[row]) +
-        normals(1, 0.3, random)[0];
+        sampleAction(outputs[row], logDeviation, random, action) + normals(1, 0.3, random)[0];
+    samples.actions.setColumn(0, row, action);
   }
-  samples.advantages = normals(count, 1, random);
-  samples.valueTargets = normals(count, 1, random);
+  samples.advantages = normals(padded(count), 1, random);
+  samples.valueTargets = normals(padded(count), 1, random);
   return samples;
 }
 
@@ -63,17 +64,22 @@ OracleProblem problemOf(const Mlp& network, const std::vector<float>& logDeviati
   const auto list = [](const auto& values) {
     return std::vector<double>(values.begin(), values.end());
   };
-  const auto flat = [](const Rows<float>& rows) {
-    return std::vector<double>(rows.data(), rows.data() + rows.count() * rows.width());
+  const int count = samples.observations.count();
+  const auto column = [&](const std::vector<float>& values) {
+    return list(std::span(values).first(count));
   };
   OracleProblem problem = {{},
                            list(network.parameters()),
                            list(logDeviation),
-                           flat(samples.observations),
-                           flat(samples.actions),
-                           list(samples.logProbabilities),
-                           list(samples.advantages),
-                           list(samples.valueTargets)};
+                           list(samples.observations.all()),
+                           {},
+                           column(samples.logProbabilities),
+                           column(samples.advantages),
+                           column(samples.valueTargets)};
+  for (int row = 0; row < count; ++row) {
+    for (int i = 0; i < samples.actions.count(); ++i)
+      problem.actions.push_back(samples.actions[i][row]);
+  }
   for (const Layer& layer : network.layers()) {
     problem.layers.push_back({layer.inputs, layer.outputs, layer.inputStride, layer.outputStride,
                               layer.weights, layer.biases, optionOf(layer.activation).name});

@@ -348,6 +348,41 @@ class WindowTest : public QObject {
     QVERIFY(poleHeight(scene->view()) > 10);
   }
 
+  void liveModeKeepsTheMapUpToDate() {
+    Workbench bench(project_);
+    bench.session.selectAgent(1, {}, Selection::Kind::Agent);
+    bench.click("live");
+    const auto isComplete = [&] { return bench.session.results().gridMeans(1, 0).size() == 2; };
+    Workbench::waitFor(isComplete, "live mode did not start");
+    bench.finishJobs();
+    // A job that would run for minutes, and then an edit that makes it stale.
+    bench.session.document().edit(
+        {}, [](Project& project) { project.agents[1].learner.ppo.iterations = 100'000; });
+    const Card* card = bench.cardWith("Heat map", isOutOfDate);
+    Workbench::waitFor([&] { return bench.session.worker().progress().share > 0; }, "no job");
+    QVERIFY(static_cast<const HeatMap*>(card->figure())->panels[0].cells[0].value.has_value());
+    bench.session.document().edit(
+        {}, [](Project& project) { project.agents[1].learner.ppo.iterations = 3; });
+    Workbench::waitFor(isComplete, "the stale job was not cancelled");
+    bench.cardWith("Heat map", isCurrent);
+    QVERIFY(bench.session.results().training(1, 0)->curve.size() == 3 &&
+            !bench.session.results().has({0, 0}));
+  }
+
+  void aZoomedMapChoosesTheCellUnderTheMouse() {
+    Workbench bench;
+    bench.click("cancel");
+    const Card* card = bench.cardWith("Heat map", isCurrent);
+    auto* view = bench.find<HeatMapView>({}, card);
+    const QPointF at = view->map()->cellRect(view->figureArea(), {0, 7, 2}).center();
+    QWheelEvent wheel(at, view->mapToGlobal(at), {}, {0, 360}, {}, {}, Qt::NoScrollPhase, false);
+    QApplication::sendEvent(view, &wheel);
+    QCOMPARE(view->map()->x.points, (std::vector<double>{2, 5, 10, 15}));
+    bench.clickCell(card, {0, 2, 1});
+    QCOMPARE(bench.session.selection().cell, 27);
+    QCOMPARE(card->figure()->table().rows.size(), 100);
+  }
+
   void anotherLearnerIsOneMoreChoice() {
     Workbench bench(project_);
     bench.choose("Soft-robust", bench.find<QTreeWidget>());

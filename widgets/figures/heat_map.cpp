@@ -74,7 +74,36 @@ QString HeatMap::describe(Place place) const {
   return lines.join('\n');
 }
 
+HeatMap HeatMap::cropped(const QRect& window) const {
+  HeatMap part = *this;
+  part.fixedColours = colourRange();
+  const auto crop = [](Scale& scale, int first, int count) {
+    scale.points = {scale.points.begin() + first, scale.points.begin() + first + count};
+    if (scale.nominal && !Range{scale.points.front(), scale.points.back()}.contains(*scale.nominal))
+      scale.nominal.reset();
+  };
+  crop(part.x, window.x(), window.width());
+  crop(part.y, window.y(), window.height());
+  // A range that the window shows nothing of must not be pinned to its edge.
+  const auto shows = [](const Scale& whole, const Scale& scale, std::optional<Range> trained) {
+    if (!trained) return scale.nominal || !whole.nominal;
+    return trained->low <= scale.points.back() && trained->high >= scale.points.front();
+  };
+  for (Panel& panel : part.panels) {
+    auto kept = panel.cells.begin();
+    for (int row = window.top(); row <= window.bottom(); ++row) {
+      for (int column = window.left(); column <= window.right(); ++column)
+        *kept++ = panel.cells[row * columns() + column];
+    }
+    panel.cells.erase(kept, panel.cells.end());
+    if (!shows(x, part.x, panel.trainedX) || !shows(y, part.y, panel.trainedY))
+      panel.trainedX = panel.trainedY = std::nullopt;
+  }
+  return part;
+}
+
 Range HeatMap::colourRange() const {
+  if (fixedColours) return *fixedColours;
   std::optional<Range> range;
   for (const Panel& panel : panels) {
     for (const Cell& one : panel.cells) {

@@ -57,12 +57,15 @@ struct HeatMap final : Figure {
   QString describe(Place place) const;
   /// From the lowest to the highest value of all panels; for differences, centred on zero.
   Range colourRange() const;
+  /// The cells in `window`, on the colours of the whole.
+  HeatMap cropped(const QRect& window) const;
 
   Scale x;
   Scale y;
   QString valueTitle;
   bool isDifference = false;
   std::optional<double> leastSuccess;  ///< If set, a line parts the cells below it from the others.
+  std::optional<Range> fixedColours;
   std::vector<Panel> panels;
 };
 

@@ -14,6 +14,9 @@ class Document : public QObject {
  public:
   using Change = std::function<void(Project&)>;
 
+  /// The limit keeps a long day's edits from filling the memory.
+  Document() { undo_.setUndoLimit(500); }
+
   const Project& project() const { return project_; }
   /// Empty until the project is first saved.
   const std::filesystem::path& file() const { return file_; }

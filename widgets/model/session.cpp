@@ -37,8 +37,14 @@ Session::Session(const QString& workerProgram, const std::filesystem::path& cach
     underWay_.clear();
     loadFromCache();
     announceResults();
+    constexpr int kJobsBetweenTrims = 500;
+    if (++jobsEnded_ % kJobsBetweenTrims == 0) trimCache();
     if (!error.isEmpty()) Q_EMIT failed(error);
   });
+  trimCache();
+}
+
+void Session::trimCache() {
   inBackground([cache = cache_] { cache.shrinkTo(kCacheBytes); }, [](const QString&) {});
 }
 
@@ -203,8 +209,8 @@ void Session::loadFromCache() {
 
 void Session::takePiece(uint64_t key) {
   try {
-    for (const Piece piece : results_->missing()) {
-      if (results_->keyOf(piece) == key) cache_.load(*results_, piece);
+    for (const Piece piece : results_->piecesWithKey(key)) {
+      if (!results_->has(piece)) cache_.load(*results_, piece);
     }
   } catch (const std::exception& error) {
     Q_EMIT failed(error.what());

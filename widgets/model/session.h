@@ -81,6 +81,7 @@ class Session : public QObject, public ResultSource {
   void followProject();
   void rememberAsOutOfDate();
   void loadFromCache();
+  void trimCache();
   void takePiece(uint64_t key);
   void announceResults();
   Selection clamped(Selection selection) const;
@@ -96,6 +97,7 @@ class Session : public QObject, public ResultSource {
   bool resetting_ = false;
   bool loading_ = false;
   bool loadAgain_ = false;
+  int jobsEnded_ = 0;
   QTimer announcement_;
   QThreadPool background_;
 };

@@ -1,10 +1,12 @@
 #include "widgets/shell/jobs_bar.h"
 
+#include <QCheckBox>
+
 #include "core/base/text.h"
 
 namespace ballast {
 
-JobsBar::JobsBar(Session& session) : session_(session) {
+JobsBar::JobsBar(Session& session, LiveMode& live) : session_(session) {
   setProperty("role", "card");
   bar_->setRange(0, 1000);
   bar_->setTextVisible(false);
@@ -13,12 +15,18 @@ JobsBar::JobsBar(Session& session) : session_(session) {
   cancel_->setObjectName("cancel");
   activity_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   auto* layout = makeLayout<QHBoxLayout>(this, 0, 12);
-  layout->setContentsMargins(10, 3, 4, 3);
+  layout->setContentsMargins(10, 3, 10, 3);
   layout->addWidget(title_);
   layout->addWidget(activity_, 1);
   layout->addWidget(timeLeft_);
   layout->addWidget(bar_);
   layout->addWidget(cancel_);
+  auto* liveBox = new QCheckBox(tr("Live"));
+  liveBox->setObjectName("live");
+  liveBox->setToolTip(asToolTip(tr("Retrain and map the selected agent after every change (F6)")));
+  connect(liveBox, &QCheckBox::toggled, &live, &LiveMode::turn);
+  connect(&live, &LiveMode::turned, liveBox, &QCheckBox::setChecked);
+  layout->addWidget(liveBox);
   setFixedHeight(36);
 
   Worker& worker = session.worker();
@@ -51,7 +59,9 @@ void JobsBar::refresh() {
   const Progress& progress = worker.progress();
   const size_t waiting = worker.jobs().size() - 1;
   title_->setFullText(worker.jobs().front().title +
-                      (waiting > 0 ? tr(", and %1 waiting").arg(waiting) : QString()));
+                      (waiting > 0 && worker.jobs().back().title != worker.jobs().front().title
+                           ? tr(", and %1 waiting").arg(waiting)
+                           : QString()));
   activity_->setFullText(qt(progress.activity));
   timeLeft_->setText(progress.secondsLeft
                          ? tr("%1 left").arg(qt(durationText(*progress.secondsLeft)))

@@ -5,7 +5,7 @@
 #include <QProgressBar>
 #include <QPushButton>
 
-#include "widgets/model/session.h"
+#include "widgets/model/live_mode.h"
 #include "widgets/style/controls.h"
 
 namespace ballast {
@@ -15,7 +15,7 @@ class JobsBar : public QFrame {
   Q_OBJECT
 
  public:
-  explicit JobsBar(Session& session);
+  JobsBar(Session& session, LiveMode& live);
 
  private:
   void refresh();

@@ -73,7 +73,7 @@ QWidget* MainWindow::makeWorkArea() {
   layout->addLayout(top);
   auto* variants = new QWidget;
   makeLayout<QVBoxLayout>(variants, 0, 0)->addWidget(new VariantBar(session_));
-  auto* jobs = new JobsBar(session_);
+  auto* jobs = new JobsBar(session_, live_);
   trainingParts_ << run << variants << jobs;
   layout->addWidget(variants);
   layout->addWidget(pages_, 1);
@@ -128,6 +128,9 @@ void MainWindow::makeMenus() {
 
   QMenu* run = menuBar()->addMenu(tr("&Run"));
   run->addAction(tr("&Train and test"), QKeySequence("F5"), this, &MainWindow::runEverything);
+  QAction* live = run->addAction(tr("&Live mode"), QKeySequence("F6"), &live_, &LiveMode::turn);
+  live->setCheckable(true);
+  connect(&live_, &LiveMode::turned, live, &QAction::setChecked);
   run->addAction(tr("&Cancel"), QKeySequence("Ctrl+."), &session_.worker(), &Worker::cancel);
 
   QMenu* view = menuBar()->addMenu(tr("&View"));

@@ -4,6 +4,7 @@
 #include <QStackedWidget>
 #include <QTabBar>
 
+#include "widgets/model/live_mode.h"
 #include "widgets/shell/project_files.h"
 
 namespace ballast {
@@ -37,6 +38,7 @@ class MainWindow : public QMainWindow {
   void saveLayout() const;
 
   Session& session_;
+  LiveMode live_{session_};
   ProjectFiles files_;
   ScenePanel* scene_;
   QTabBar* tabs_ = new QTabBar;

@@ -48,7 +48,41 @@ void FigureView::changeEvent(QEvent* event) {
 HeatMapView::HeatMapView() { setFocusPolicy(Qt::StrongFocus); }
 
 void HeatMapView::setMap(std::shared_ptr<const HeatMap> map, std::optional<Choice> playing) {
-  map_ = std::move(map);
+  const bool sameGrid =
+      map && whole_ && map->x.points == whole_->x.points && map->y.points == whole_->y.points;
+  whole_ = std::move(map);
+  chosen_ = playing;
+  if (!sameGrid) window_ = whole_ ? QRect(0, 0, whole_->columns(), whole_->rows()) : QRect();
+  showWindow();
+}
+
+void HeatMapView::zoom(HeatMap::Place about, double factor) {
+  const auto along = [&](int first, int shown, int anchor, int all) {
+    const double scaled = shown * factor;
+    const int count =
+        std::clamp(static_cast<int>(factor < 1 ? std::floor(scaled) : std::ceil(scaled)),
+                   std::min(all, 3), all);
+    return std::pair(
+        std::clamp(first + anchor - (2 * anchor + 1) * count / (2 * shown), 0, all - count), count);
+  };
+  const auto [left, width] = along(window_.x(), window_.width(), about.column, whole_->columns());
+  const auto [bottom, height] = along(window_.y(), window_.height(), about.row, whole_->rows());
+  if (cursor_)
+    cursor_ = {about.panel, window_.x() + about.column - left, window_.y() + about.row - bottom};
+  window_ = {left, bottom, width, height};
+  showWindow();
+}
+
+void HeatMapView::wheelEvent(QWheelEvent* event) {
+  const auto place = map_ ? map_->placeAt(figureArea(), event->position()) : std::nullopt;
+  if (place && event->angleDelta().y() != 0)
+    zoom(*place, std::pow(0.75, event->angleDelta().y() / 120.0));
+}
+
+void HeatMapView::showWindow() {
+  const bool zoomed = whole_ && window_.size() != QSize(whole_->columns(), whole_->rows());
+  map_ = zoomed ? std::make_shared<HeatMap>(whole_->cropped(window_)) : whole_;
+  const std::optional<Choice>& playing = chosen_;
   setFigure(map_);
   playing_.reset();
   if (!map_ || (cursor_ && (cursor_->panel >= std::ssize(map_->panels) ||
@@ -105,6 +139,8 @@ void HeatMapView::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_Right: ++across; break;
     case Qt::Key_Up: ++place.row; break;
     case Qt::Key_Down: --place.row; break;
+    case Qt::Key_Plus: return zoom(place, 0.75);
+    case Qt::Key_Minus: return zoom(place, 1 / 0.75);
     case Qt::Key_Return:
     case Qt::Key_Enter:
     case Qt::Key_Space: return choose(place);

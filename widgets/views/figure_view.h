@@ -28,7 +28,8 @@ class FigureView : public QWidget {
   QPixmap picture_;  // so that moving the mouse does not paint every cell again
 };
 
-/// A heat map whose cells can be chosen with the mouse, or with the arrow keys and Enter.
+/// A heat map whose cells can be chosen with the mouse, or with the arrow keys and Enter. The
+/// wheel, or + and -, zoom.
 class HeatMapView : public FigureView {
   Q_OBJECT
 
@@ -52,11 +53,17 @@ class HeatMapView : public FigureView {
   void mousePressEvent(QMouseEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
   void leaveEvent(QEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
 
  private:
   void choose(HeatMap::Place place);
+  void zoom(HeatMap::Place about, double factor);
+  void showWindow();
 
-  std::shared_ptr<const HeatMap> map_;
+  std::shared_ptr<const HeatMap> whole_;
+  QRect window_;                        // of its columns and rows
+  std::shared_ptr<const HeatMap> map_;  // the part on show
+  std::optional<Choice> chosen_;
   std::optional<HeatMap::Place> cursor_;
   std::optional<HeatMap::Place> playing_;
 };
