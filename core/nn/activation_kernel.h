@@ -33,8 +33,9 @@ HWY_INLINE Vector bySign(Vector x, Vector positive, Vector otherwise) {
 }
 
 HWY_INLINE Vector sigmoid(Vector x) {
-  const Vector small = decay(x);
-  return hn::Div(bySign(x, all(1), small), hn::Add(all(1), small));
+  // Far out it is exact, or SiLU would multiply the fit's small error by a large x.
+  return hn::IfThenElse(hn::Abs(x) < all(16), hn::MulAdd(tanh(x * all(0.5F)), all(0.5F), all(0.5F)),
+                        bySign(x, all(1), all(0)));
 }
 
 /// The normal distribution function, within 1e-7 (Abramowitz and Stegun, 26.2.17).

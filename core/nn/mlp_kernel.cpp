@@ -2,6 +2,8 @@
 // set, and picks the best one when the program runs.
 #include "core/nn/mlp.h"
 
+#include "core/base/parallel.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/nn/mlp_kernel.cpp"
 #include <hwy/foreach_target.h>
@@ -13,8 +15,8 @@ namespace ballast::HWY_NAMESPACE {
 namespace {
 
 // A block of the result that fills the registers: 24 of AVX-512's 32, and 12 of the others' 16.
-constexpr int kBlockRows = 6;
 constexpr int kBlockVectors = kLanes == 16 ? 4 : 2;
+constexpr int blockRows(int vectors) { return 2 * vectors <= kBlockVectors ? 12 : 6; }
 
 /// The matrix products of a layer differ only in how a sum starts and ends.
 enum class Pass {
@@ -42,7 +44,7 @@ template <Pass kPass, int kRows, int kVectors>
 HWY_INLINE void multiplyBlock(const Product& p, int row, int column) {
   float* result = p.result + row * p.width + column;
   Vector sums[kRows][kVectors];
-#pragma GCC unroll 6
+#pragma GCC unroll 12
   for (int r = 0; r < kRows; ++r) {
 #pragma GCC unroll 4
     for (ptrdiff_t v = 0; v < kVectors; ++v) {
@@ -62,7 +64,7 @@ HWY_INLINE void multiplyBlock(const Product& p, int row, int column) {
     Vector line[kVectors];
 #pragma GCC unroll 4
     for (ptrdiff_t v = 0; v < kVectors; ++v) line[v] = hn::Load(kFloats, right + v * kLanes);
-#pragma GCC unroll 6
+#pragma GCC unroll 12
     for (int r = 0; r < kRows; ++r) {
       const Vector factor = all(left[r * p.leftRowStride]);
 #pragma GCC unroll 4
@@ -70,7 +72,7 @@ HWY_INLINE void multiplyBlock(const Product& p, int row, int column) {
     }
   }
 
-#pragma GCC unroll 6
+#pragma GCC unroll 12
   for (int r = 0; r < kRows; ++r) {
 #pragma GCC unroll 4
     for (ptrdiff_t v = 0; v < kVectors; ++v) {
@@ -87,14 +89,10 @@ HWY_INLINE void multiplyBlock(const Product& p, int row, int column) {
 
 template <Pass kPass, int kVectors>
 HWY_NOINLINE void multiplyColumns(const Product p, int column) {
+  constexpr int kRows = blockRows(kVectors);
   int row = 0;
-  for (; row + kBlockRows <= p.rows; row += kBlockRows) {
-    multiplyBlock<kPass, kBlockRows, kVectors>(p, row, column);
-  }
-  if (row + 4 <= p.rows) {
-    multiplyBlock<kPass, 4, kVectors>(p, row, column);
-    row += 4;
-  }
+  for (; row + kRows <= p.rows; row += kRows) multiplyBlock<kPass, kRows, kVectors>(p, row, column);
+  for (; row + 4 <= p.rows; row += 4) multiplyBlock<kPass, 4, kVectors>(p, row, column);
   if (row + 2 <= p.rows) {
     multiplyBlock<kPass, 2, kVectors>(p, row, column);
     row += 2;
@@ -108,8 +106,12 @@ void multiply(const Product& p) {
   for (; column + kBlockVectors * kLanes <= p.width; column += kBlockVectors * kLanes) {
     multiplyColumns<kPass, kBlockVectors>(p, column);
   }
-  for (; column + 2 * kLanes <= p.width; column += 2 * kLanes) multiplyColumns<kPass, 2>(p, column);
-  if (column < p.width) multiplyColumns<kPass, 1>(p, column);
+  const ptrdiff_t left = (p.width - column) / kLanes;
+  if (left == 1) multiplyColumns<kPass, 1>(p, column);
+  if constexpr (kBlockVectors == 4) {
+    if (left == 2) multiplyColumns<kPass, 2>(p, column);
+    if (left == 3) multiplyColumns<kPass, 3>(p, column);
+  }
 }
 
 /// Each thread's memory for one tile.
@@ -314,10 +316,11 @@ const float* backwardTile(const Mlp& network, const float* inputs, int count, Wo
 
 }  // namespace
 
-void forwardBatch(const Mlp& network, const Rows<float>& inputs, Rows<float>& outputs) {
+void forwardBatch(const Mlp& network, const Rows<float>& inputs, int begin, int end,
+                  Rows<float>& outputs) {
   Workspace& workspace = workspaceFor(network);
-  for (int first = 0; first < inputs.count(); first += kTileSamples) {
-    const int count = std::min<int>(kTileSamples, inputs.count() - first);
+  for (int first = begin; first < end; first += kTileSamples) {
+    const int count = std::min<int>(kTileSamples, end - first);
     const float* hidden =
         forwardHiddenLayers(network, inputs[first].data(), count, workspace, false);
     forwardOutputLayer(network, hidden, count, workspace.outputs.data());
@@ -370,7 +373,18 @@ HWY_EXPORT(inputGradientBatch);
 
 void Mlp::forward(const Rows<float>& inputs, Rows<float>& outputs) const {
   outputs.resize(inputs.count(), sizes_.back());
-  HWY_DYNAMIC_DISPATCH(forwardBatch)(*this, inputs, outputs);
+  const auto run = [&](int begin, int end) {
+    HWY_DYNAMIC_DISPATCH(forwardBatch)(*this, inputs, begin, end, outputs);
+  };
+  // Some 20 microseconds of work are worth handing to an idle core.
+  constexpr size_t kProductsInAPart = 2'500'000;
+  const int count = inputs.count();
+  const int parts = static_cast<int>(
+      std::min<size_t>(count * parameters_.size() / kProductsInAPart, count / kTileSamples));
+  if (parts < 2) return run(0, count);
+  const int rowsEach = padded((count + parts - 1) / parts);
+  parallelFor(parts,
+              [&](int part) { run(part * rowsEach, std::min(count, (part + 1) * rowsEach)); });
 }
 
 void Mlp::inputGradient(const Rows<float>& inputs, Rows<float>& gradient) const {

@@ -79,7 +79,8 @@ void addPush(const Mechanism& mechanism, std::span<const double> state, int link
 }
 
 double wrapAngle(double angle) {
-  return std::abs(angle) <= std::numbers::pi ? angle : std::remainder(angle, 2 * std::numbers::pi);
+  constexpr double kTurn = 2 * std::numbers::pi;
+  return std::abs(angle) <= kTurn / 2 ? angle : angle - kTurn * std::rint(angle / kTurn);
 }
 
 }  // namespace ballast

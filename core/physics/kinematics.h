@@ -46,4 +46,10 @@ void addPush(const Mechanism& mechanism, std::span<const double> state, int link
 /// The same angle within +-pi.
 double wrapAngle(double angle);
 
+/// The cosine and the sine, to the single precision of an observation, at a third of the cost.
+inline Vec2 observedDirection(double angle) {
+  const auto within = static_cast<float>(wrapAngle(angle));
+  return {std::cos(within), std::sin(within)};
+}
+
 }  // namespace ballast

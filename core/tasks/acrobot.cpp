@@ -1,6 +1,7 @@
 // Two hanging links with a motor at the elbow (Sutton 1996). Each step below the line costs 1.
 #include <numbers>
 
+#include "core/physics/kinematics.h"
 #include "core/tasks/catalog.h"
 
 namespace ballast {
@@ -58,9 +59,10 @@ class Acrobot final : public BatchRules<Acrobot> {
 
   void observe(const Mechanism& /*model*/, std::span<const double> state,
                std::span<float> observation) const override {
+    const Vec2 shoulder = observedDirection(state[kShoulder]);
+    const Vec2 elbow = observedDirection(state[kElbow]);
     assign(observation,
-           {std::cos(state[kShoulder]), std::sin(state[kShoulder]), std::cos(state[kElbow]),
-            std::sin(state[kElbow]), state[kShoulderSpin], state[kElbowSpin]});
+           {shoulder.x, shoulder.y, elbow.x, elbow.y, state[kShoulderSpin], state[kElbowSpin]});
   }
 
   Outcome judge(const Mechanism& model, const Transition& step) const override {

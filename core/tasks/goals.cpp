@@ -179,8 +179,9 @@ void PlannedRules::observe(const Mechanism& model, std::span<const double> state
   if (plan_.isFree()) put(groundClearance(model, state));
   for (int i = plan_.isFree() ? kPitch : 0; i < count; ++i) {
     if (seenAsDirection(model.links[i].joint)) {
-      put(std::cos(state[i]));
-      put(std::sin(state[i]));
+      const Vec2 direction = observedDirection(state[i]);
+      put(direction.x);
+      put(direction.y);
     } else {
       put(state[i]);
     }

@@ -55,7 +55,8 @@ class Pendulum final : public BatchRules<Pendulum> {
 
   void observe(const Mechanism& /*model*/, std::span<const double> state,
                std::span<float> observation) const override {
-    assign(observation, {std::cos(state[kAngle]), std::sin(state[kAngle]), state[kSpin]});
+    const Vec2 rod = observedDirection(state[kAngle]);
+    assign(observation, {rod.x, rod.y, state[kSpin]});
   }
 
   Outcome judge(const Mechanism& /*model*/, const Transition& step) const override {
