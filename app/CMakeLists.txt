@@ -11,3 +11,4 @@ target_link_libraries(ballast-cli PRIVATE ballast_jobs ballast_report CLI11::CLI
 add_executable(ballast window/main.cpp)
 target_link_libraries(ballast PRIVATE ballast_widgets)
 add_dependencies(ballast ballast-cli)
+set_target_properties(ballast ballast-torch PROPERTIES UNITY_BUILD OFF)

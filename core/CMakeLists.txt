@@ -21,6 +21,7 @@ function(ballast_layer name)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${name}/*.cpp)
   list(REMOVE_ITEM sources ${ARG_EXCLUDE} "")
   add_library(ballast_${name} STATIC ${sources})
+  
   target_link_libraries(ballast_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
@@ -65,3 +66,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   ballast_ode_variant(Avx512 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw
     -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
+
+# Highway compiles these several times over, each by itself.
+set_source_files_properties(nn/adam.cpp nn/mlp_kernel.cpp learn/ppo_loss.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The tasks' files use the same private names, so that one can be copied to start another.
+set_target_properties(ballast_tasks PROPERTIES UNITY_BUILD OFF)

@@ -1,3 +1,4 @@
+set(CMAKE_UNITY_BUILD OFF)
 find_package(hwy REQUIRED)
 
 add_library(ballast_test_support INTERFACE)
@@ -51,7 +52,9 @@ ballast_test(widgets/figures ballast_widgets)
 ballast_test(widgets/window ballast_widgets)
 ballast_test(widgets/lab ballast_widgets)
 ballast_test(widgets/debug_page ballast_widgets)
-set_tests_properties(defaults window lab debug_page PROPERTIES RUN_SERIAL ON)
+ballast_test(widgets/lessons ballast_widgets ballast_jobs)
+ballast_test(widgets/endurance ballast_widgets ballast_jobs)
+set_tests_properties(defaults window lab debug_page lessons endurance PROPERTIES RUN_SERIAL ON)
 add_test(NAME layers
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 

@@ -12,8 +12,6 @@
 namespace ballast {
 namespace {
 
-using Kind = Pickled::Kind;
-
 [[noreturn]] void unexpected() { throw InputError("a pickle does not hold what it should"); }
 
 }  // namespace
@@ -29,13 +27,13 @@ const Pickled& Pickled::argument(size_t index) const {
 }
 
 int64_t Pickled::count() const {
-  if (kind != Kind::Number || !(number >= 0 && number < 2e9)) unexpected();
+  if (kind != Pickled::Kind::Number || !(number >= 0 && number < 2e9)) unexpected();
   return static_cast<int64_t>(number);
 }
 
 const Pickled* Pickled::find(std::string_view key) const {
   for (const Pickled* holder : {this, state}) {
-    if (holder == nullptr || holder->kind == Kind::List) continue;
+    if (holder == nullptr || holder->kind == Pickled::Kind::List) continue;
     for (size_t i = 0; i + 1 < holder->items.size(); i += 2) {
       if (holder->items[i]->text == key) return holder->items[i + 1];
     }
@@ -91,13 +89,13 @@ class Unpickler::Machine {
   }
 
   void push(Pickled object) { stack_.push_back(&owner_.objects_.emplace_back(std::move(object))); }
-  void pushNumber(auto number) { push({Kind::Number, static_cast<double>(number)}); }
+  void pushNumber(auto number) { push({Pickled::Kind::Number, static_cast<double>(number)}); }
   void pushText(size_t sizeBytes) {
-    push({.kind = Kind::Text, .text = take(takeUnsigned(sizeBytes))});
+    push({.kind = Pickled::Kind::Text, .text = take(takeUnsigned(sizeBytes))});
   }
   void pushName(std::string_view module, std::string_view name) {
     if (module.size() + name.size() > 400) unexpected();
-    push({.kind = Kind::Name,
+    push({.kind = Pickled::Kind::Name,
           .text = owner_.texts_.emplace_back(fmt::format("{}.{}", module, name))});
   }
   Pickled* top() const {
@@ -157,14 +155,14 @@ class Unpickler::Machine {
       case '(': marks_.push_back(stack_.size()); break;
       case ')':
       case ']':
-      case 0x8f: push({Kind::List}); break;
-      case '}': push({Kind::Dictionary}); break;
+      case 0x8f: push({Pickled::Kind::List}); break;
+      case '}': push({Pickled::Kind::Dictionary}); break;
       case 't':
       case 'l':
-      case 0x91: push({.kind = Kind::List, .items = popToMark()}); break;
+      case 0x91: push({.kind = Pickled::Kind::List, .items = popToMark()}); break;
       case 0x85:
       case 0x86:
-      case 0x87: push({.kind = Kind::List, .items = popLast(opcode - 0x84)}); break;
+      case 0x87: push({.kind = Pickled::Kind::List, .items = popLast(opcode - 0x84)}); break;
       case 'a': extend(popLast(1)); break;
       case 's': extend(popLast(2)); break;
       case 'e':
@@ -191,7 +189,7 @@ class Unpickler::Machine {
       case 0x81:
       case 0x92: {
         const auto parts = popLast(opcode == 0x92 ? 3 : 2);
-        push({.kind = Kind::Call, .text = parts[0]->text, .arguments = parts[1]});
+        push({.kind = Pickled::Kind::Call, .text = parts[0]->text, .arguments = parts[1]});
         break;
       }
       case 'b': {
@@ -199,7 +197,7 @@ class Unpickler::Machine {
         top()->state = state;
         break;
       }
-      case 'Q': push({.kind = Kind::Stored, .arguments = pop()}); break;
+      case 'Q': push({.kind = Pickled::Kind::Stored, .arguments = pop()}); break;
       default: return false;
     }
     return true;

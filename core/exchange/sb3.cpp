@@ -51,9 +51,9 @@ Traced listOf(std::vector<double> values) {
   return Traced::of({{size}, std::move(values)});
 }
 
-class Reader {
+class ArchiveReader {
  public:
-  explicit Reader(const Archive& archive)
+  explicit ArchiveReader(const Archive& archive)
       : folder_(archive.folderOf("policy.pth")),
         data_(json::parse(withoutNonNumbers(archive.read(folder_ + "data")), refuseDeepNesting)),
         options_(data_.value("policy_kwargs", json::object())),
@@ -274,7 +274,7 @@ class Reader {
 
 Training readSb3(std::string archive, const std::optional<std::string>& normalizer) {
   try {
-    return Reader(Archive(std::move(archive))).read(normalizer);
+    return ArchiveReader(Archive(std::move(archive))).read(normalizer);
   } catch (const json::exception&) {
     throw InputError("its settings are damaged, or it is not from Stable-Baselines3");
   } catch (const boost::archive::iterators::dataflow_exception&) {

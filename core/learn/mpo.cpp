@@ -7,7 +7,7 @@ namespace ballast {
 namespace {
 
 // Below this the critic would see too few different actions to tell them apart.
-constexpr float kLeastLogDeviation = -2.5F;
+constexpr float kLeastExploration = -2.5F;
 
 /// KL(from || to) of two Gaussians in one dimension is the sum of these two.
 double meanPart(double from, double to, double logDeviation) {
@@ -225,7 +225,7 @@ void Mpo::improvePolicy(const Rows<float>& observations, double learningRate) {
   meanAdam_.step(policy_.mean.parameters(), gradient_.mean, learningRate, kMaxReplayGradientNorm);
   deviationAdam_.step(policy_.logDeviation, gradient_.logDeviation, learningRate,
                       kMaxReplayGradientNorm);
-  for (float& value : policy_.logDeviation) value = std::max(value, kLeastLogDeviation);
+  for (float& value : policy_.logDeviation) value = std::max(value, kLeastExploration);
   ascend(multipliers_.mean, gradient_.divergence.mean, settings_.meanKl);
   ascend(multipliers_.deviation, gradient_.divergence.deviation, settings_.deviationKl);
 }

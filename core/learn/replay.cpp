@@ -8,7 +8,7 @@ namespace ballast {
 namespace {
 
 /// How many episodes run side by side: as many as 8, while each gets a whole number of steps.
-int parallelEpisodes(int steps) {
+int episodesPerRound(int steps) {
   int episodes = 8;
   while (steps % episodes != 0) --episodes;
   return episodes;
@@ -25,7 +25,7 @@ Training trainByReplay(ReplayLearner& learner, const Task& task, const ReplaySet
     scaling.apply(seen, scaledSuccessors);
     learner.value(scaledSuccessors, values);
   };
-  const int episodes = parallelEpisodes(settings.steps);
+  const int episodes = episodesPerRound(settings.steps);
   RobustRollout rollout(task, robustness,
                         {episodes, settings.gamma, robustness.pessimism.value_or(1), options.seed},
                         value);

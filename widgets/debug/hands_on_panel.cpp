@@ -27,6 +27,7 @@ class HandsOnPanel final : public QFrame {
  public:
   HandsOnPanel(Debugger& debugger, Session& session) : debugger_(debugger), session_(session) {
     setProperty("role", "card");
+    setObjectName("Hands on");
     auto* layout = makeLayout<QVBoxLayout>(this, 0, 3);
     layout->setContentsMargins(10, 8, 10, 8);
     layout->addWidget(makeLabel(tr("Branch from this moment"), "title"));

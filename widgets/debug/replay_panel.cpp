@@ -36,6 +36,7 @@ double noticeableForce(const Mechanism& model, int link) {
 
 ReplayPanel::ReplayPanel(Debugger& debugger) : debugger_(debugger) {
   setProperty("role", "card");
+  setObjectName("Replay");
   view_->canvas()->installEventFilter(this);
   view_->canvas()->setMouseTracking(true);
   condition_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);

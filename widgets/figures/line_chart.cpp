@@ -24,7 +24,8 @@ Points within(Points points, Range range) {
   return {first, end};
 }
 
-/// The lowest and highest point of each stretch, so that no spike is lost.
+/// The lowest and highest point of each stretch, so that no spike is lost. Both get the stretch's
+/// widest band: a band that zigzags with them takes Qt a second to fill.
 std::vector<LineChart::Point> thinned(Points points, size_t stretches) {
   if (points.size() <= 2 * stretches) return {points.begin(), points.end()};
   std::vector<LineChart::Point> kept;
@@ -32,7 +33,12 @@ std::vector<LineChart::Point> thinned(Points points, size_t stretches) {
     const size_t first = points.size() * i / stretches;
     const Points part = points.subspan(first, points.size() * (i + 1) / stretches - first);
     const auto [lowest, highest] = std::ranges::minmax_element(part, {}, &LineChart::Point::y);
-    kept.insert(kept.end(), {*std::min(lowest, highest), *std::max(lowest, highest)});
+    std::optional<Range> band;
+    for (const LineChart::Point& point : part) {
+      if (point.band) band = including(including(band, point.band->low), point.band->high);
+    }
+    for (const auto& end : {std::min(lowest, highest), std::max(lowest, highest)})
+      kept.emplace_back(*end).band = band;
   }
   return kept;
 }
@@ -91,7 +97,9 @@ void addCurve(QChart& chart, const LineChart::Curve& curve, Points points, doubl
   }
   band->setPen(Qt::NoPen);
   band->setBrush(faded(colour, 0.17));
-  line->setPen(QPen(colour, 1.8, curve.outOfDate || curve.dashed ? Qt::DashLine : Qt::SolidLine));
+  // A wide pen is as slow on a zigzag.
+  const double width = points.size() < curve.points.size() && points.size() > 100 ? 1 : 1.8;
+  line->setPen(QPen(colour, width, curve.outOfDate || curve.dashed ? Qt::DashLine : Qt::SolidLine));
   line->setPointsVisible(points.size() <= 20 && !curve.dashed);
   line->setMarkerSize(2.5);
 }

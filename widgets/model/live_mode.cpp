@@ -23,11 +23,16 @@ void LiveMode::turn(bool on) {
   Q_EMIT turned(on);
 }
 
+void LiveMode::followEverything(bool on) {
+  everything_ = on;
+  turn(on);
+}
+
 void LiveMode::catchUp() {
   const bool edited = std::exchange(edited_, false);
   if (session_.project().agents.empty()) return;
   const Selection& selection = session_.selection();
-  Scope scope = {{selection.setup}, {selection.sweep}};
+  Scope scope = everything_ ? Scope{} : Scope{{selection.setup}, {selection.sweep}};
   const auto isCovered = [&](Piece piece) { return scope.covers(session_.results(), piece); };
   if (std::ranges::none_of(session_.results().missing(), isCovered)) return;
 

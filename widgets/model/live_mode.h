@@ -11,8 +11,9 @@ class LiveMode : public QObject {
  public:
   explicit LiveMode(Session& session);
 
-  bool isOn() const { return on_; }
   void turn(bool on);
+  /// Turns it on for the whole project, as a lesson needs it; or off.
+  void followEverything(bool on);
 
  Q_SIGNALS:
   void turned(bool on);
@@ -22,6 +23,7 @@ class LiveMode : public QObject {
 
   Session& session_;
   bool on_ = false;
+  bool everything_ = false;
   bool edited_ = false;
   QTimer pause_;
 };

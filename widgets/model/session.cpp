@@ -20,7 +20,7 @@ Session::Session(const QString& workerProgram, const std::filesystem::path& cach
       results_(std::make_shared<Results>(document_.project())) {
   selection_ = clamped({});
   announcement_.setSingleShot(true);
-  announcement_.setInterval(kRedrawMilliseconds);
+
   connect(&announcement_, &QTimer::timeout, this, &Session::resultsChanged);
   connect(&document_, &Document::aboutToReset, this, [this] {
     resetting_ = true;
@@ -174,7 +174,6 @@ void Session::openResults(const Results& results) {
 }
 
 void Session::run(const QString& title, Scope scope) {
-  if (scope.setups.empty() && scope.sweeps.empty()) worker_.cancel();
   worker_.enqueue({title,
                    {resolvedText(project()), cacheFolder_.string(), std::move(scope),
                     TorchProgram::trusted()}});
@@ -216,11 +215,11 @@ void Session::takePiece(uint64_t key) {
     Q_EMIT failed(error.what());
   }
   underWay_.erase(key);
-  announceResults();
+  worker_.isAwaited() ? announcement_.start(0) : announceResults();
 }
 
 void Session::announceResults() {
-  if (!announcement_.isActive()) announcement_.start();
+  if (!announcement_.isActive()) announcement_.start(kRedrawMilliseconds);
 }
 
 }  // namespace ballast

@@ -60,7 +60,7 @@ class Session : public QObject, public ResultSource {
 
   /// Opens results that were computed elsewhere, as an unsaved project.
   void openResults(const Results& results);
-  /// Computes what is missing. A run of everything replaces the jobs before it.
+  /// Computes what is missing.  It waits for the jobs before it.
   void run(const QString& title, Scope scope = {});
 
   /// Runs `work` off the window's thread, and then `done` on it with the error, if any.

@@ -27,6 +27,8 @@ class Worker : public QObject {
   void cancel();
 
   bool isBusy() const { return !jobs_.empty(); }
+  /// Whether the running job is one seed that the user is waiting to see, as in live mode.
+  bool isAwaited() const { return isBusy() && !jobs_.front().start.scope.repeats.empty(); }
   /// The running job, and then those that wait.
   const std::deque<Job>& jobs() const { return jobs_; }
   const Progress& progress() const { return progress_; }

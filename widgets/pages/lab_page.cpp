@@ -79,6 +79,7 @@ class LabPage final : public Page {
   QWidget* makeSettings() {
     auto* panel = new QFrame;
     panel->setProperty("role", "card");
+    panel->setObjectName("Lab settings");
     panel->setMinimumWidth(326);
     refusal_->setWordWrap(true);
     refusal_->setObjectName("refusal");

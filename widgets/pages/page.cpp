@@ -47,6 +47,7 @@ void Page::addControl(const QString& label, QWidget* control) {
 
 QWidget* Page::makeSceneSlot() {
   auto* slot = new QWidget;
+  slot->setObjectName("Scene");
   sceneSlot_ = makeLayout<QVBoxLayout>(slot, 0, 0);
   return slot;
 }
@@ -72,7 +73,7 @@ Card* Page::makeMapCard(const QString& title) {
 
 ComboBox* Page::makeSweepChoice() {
   auto* choice = new ComboBox(tr("Sweep"));
-  choice->setMinimumContentsLength(11);
+  choice->setMinimumContentsLength(9);
   connect(choice, &QComboBox::currentIndexChanged, this, [this](int sweep) {
     session_.select([&](Selection& selection) {
       selection.sweep = sweep;

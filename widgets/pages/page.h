@@ -66,5 +66,7 @@ Page* makeTransferPage(Session& session);
 Page* makeStudyPage(Session& session);
 Page* makeDebugPage(Session& session);
 Page* makeLabPage(Session& session);
+/// `start` gets the file of the lesson that was chosen.
+Page* makeLessonsPage(Session& session, const std::function<void(const QString&)>& start);
 
 }  // namespace ballast

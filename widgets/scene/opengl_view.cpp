@@ -127,6 +127,30 @@ class Renderer : protected QOpenGLFunctions {
   std::vector<int> meshStarts_ = {0};
 };
 
+/// The context and the shaders, which all views share, since making them takes a while.
+struct Graphics {
+  Graphics() {
+    context.setFormat(sceneFormat());
+    surface.setFormat(sceneFormat());
+    surface.create();
+    const bool ready = context.create() && !context.isOpenGLES() &&
+                       context.format().version() >= sceneFormat().version() &&
+                       context.makeCurrent(&surface);
+    if (ready) renderer = std::make_unique<Renderer>();
+  }
+
+  QOffscreenSurface surface;
+  QOpenGLContext context;
+  std::unique_ptr<Renderer> renderer;  ///< Null where OpenGL 3.3 cannot be had.
+};
+
+std::shared_ptr<Graphics> sharedGraphics() {
+  static std::weak_ptr<Graphics> existing;
+  std::shared_ptr<Graphics> graphics = existing.lock();
+  if (!graphics) existing = graphics = std::make_shared<Graphics>();
+  return graphics;
+}
+
 /// Renders into a framebuffer of its own, and shows that as a picture. A QOpenGLWidget would send
 /// the whole window through OpenGL for every frame, which without a graphics card costs more than
 /// the scene itself.
@@ -134,36 +158,29 @@ class OpenGlView final : public QWidget {
  public:
   OpenGlView(const Stage& stage, const Camera& camera) : stage_(stage), camera_(camera) {
     setAttribute(Qt::WA_OpaquePaintEvent);
-    context_.setFormat(sceneFormat());
-    surface_.setFormat(sceneFormat());
-    surface_.create();
-    const bool ready = context_.create() && !context_.isOpenGLES() &&
-                       context_.format().version() >= sceneFormat().version() &&
-                       context_.makeCurrent(&surface_);
-    if (ready) renderer_ = std::make_unique<Renderer>();
   }
   OpenGlView(const OpenGlView&) = delete;
   OpenGlView& operator=(const OpenGlView&) = delete;
   // The members below free their objects in the current context.
   ~OpenGlView() override {
-    if (works()) context_.makeCurrent(&surface_);
+    if (works()) graphics_->context.makeCurrent(&graphics_->surface);
   }
 
-  bool works() const { return renderer_ != nullptr; }
+  bool works() const { return graphics_->renderer != nullptr; }
 
  protected:
   void paintEvent(QPaintEvent* /*event*/) override {
     const QSize pixels = size() * devicePixelRatio();
-    context_.makeCurrent(&surface_);
+    graphics_->context.makeCurrent(&graphics_->surface);
     if (picture_.size() != pixels) allocate(pixels);
-    QOpenGLFunctions* gl = context_.functions();
+    QOpenGLFunctions* gl = graphics_->context.functions();
     sampled_->bind();
     gl->glViewport(0, 0, pixels.width(), pixels.height());
     // OpenGL's rows run upward and a picture's downward, so the scene is drawn upside down.
     QMatrix4x4 flip;
     flip.scale(1, -1, 1);
     gl->glFrontFace(GL_CW);
-    renderer_->draw(stage_, flip * camera_.viewProjection(stage_, size()));
+    graphics_->renderer->draw(stage_, flip * camera_.viewProjection(stage_, size()));
     QOpenGLFramebufferObject::blitFramebuffer(resolved_.get(), sampled_.get());
     resolved_->bind();
     gl->glReadPixels(0, 0, pixels.width(), pixels.height(), GL_RGBA, GL_UNSIGNED_BYTE,
@@ -183,9 +200,7 @@ class OpenGlView final : public QWidget {
 
   const Stage& stage_;
   const Camera& camera_;
-  QOffscreenSurface surface_;
-  QOpenGLContext context_;
-  std::unique_ptr<Renderer> renderer_;
+  std::shared_ptr<Graphics> graphics_ = sharedGraphics();
   std::unique_ptr<QOpenGLFramebufferObject> sampled_;
   std::unique_ptr<QOpenGLFramebufferObject> resolved_;
   QImage picture_;

@@ -12,6 +12,7 @@ using Kind = Selection::Kind;
 
 Inspector::Inspector(Session& session) : session_(session) {
   setProperty("role", "card");
+  setObjectName("Inspector");
   auto* header = makeLayout<QHBoxLayout>(nullptr, 0, 2);
   header->setContentsMargins(10, 5, 6, 0);
   title_->setMinimumHeight(remove_->sizeHint().height());

@@ -28,7 +28,9 @@ MainWindow::MainWindow(Session& session)
   trainingParts_ << sidebar;
   QSplitter* whole = makeSplitter("whole", Qt::Horizontal, {{sidebar, 20}, {makeWorkArea(), 80}});
   auto* centre = new QWidget;
-  makeLayout<QVBoxLayout>(centre, 8, 0)->addWidget(whole);
+  makeLayout<QVBoxLayout>(centre, 8, 0)
+      ->addWidget(makeSplitter("lesson", Qt::Vertical, {{classroom_.panel(), 23}, {whole, 77}}));
+  classroom_.panel()->hide();
   centre->layout()->setContentsMargins(8, 2, 8, 8);
   setCentralWidget(centre);
   makeMenus();
@@ -44,11 +46,33 @@ MainWindow::MainWindow(Session& session)
 }
 
 void MainWindow::start(const QString& path) {
-  if (!path.isEmpty()) return files_.open(toPath(path));
+  if (!path.isEmpty()) return open(path);
   files_.openExample("quick-start.toml");
   // The second agent has uncertainty, which is what a newcomer should see first.
   session_.selectAgent(1, {}, Selection::Kind::Agent);
   runEverything();
+}
+
+void MainWindow::open(const QString& path) {
+  if (!path.endsWith(".md", Qt::CaseInsensitive)) return files_.open(toPath(path));
+  classroom_.start(path);
+}
+
+bool MainWindow::present(const QString& lesson) {
+  if (!classroom_.start(lesson)) return false;
+  presenting_ = true;
+  classroom_.keepOnlyItsViews();
+  for (QWidget* part : {menuWidget(), static_cast<Page*>(pages_->currentWidget())->controls(),
+                        findChild<QWidget*>("run")})
+    part->hide();
+  tabs_->hide();
+  // The pages behind must not decide how small the window can be.
+  for (int i = 0; i < pages_->count(); ++i)
+    pages_->widget(i)->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+  findChild<QSplitter*>("lesson")->setSizes({3200, 6800});
+  connect(classroom_.panel(), &LessonPanel::closed, this, &QWidget::close);
+  addAction(tr("Leave"), Qt::Key_Escape, this, &QWidget::close);
+  return true;
 }
 
 QWidget* MainWindow::makeWorkArea() {
@@ -86,6 +110,8 @@ QWidget* MainWindow::makeWorkArea() {
   connect(&session_, &Session::debuggerWanted, this,
           [this, debug = tabs_->count() - 1] { tabs_->setCurrentIndex(debug); });
   addPage(tr("MDP lab"), makeLabPage(session_));
+  addPage(tr("Lessons"),
+          makeLessonsPage(session_, [this](const QString& file) { classroom_.start(file); }));
   connect(tabs_, &QTabBar::currentChanged, this, &MainWindow::showPage);
   return area;
 }
@@ -158,6 +184,7 @@ void MainWindow::makeMenus() {
 
 void MainWindow::runEverything() {
   files_.finishTyping();
+  session_.worker().cancel();
   session_.run(tr("Train and test"));
 }
 
@@ -171,7 +198,8 @@ void MainWindow::restoreLayout() {
   const QSettings settings;
   if (!restoreGeometry(settings.value("layout/window").toByteArray())) resize(1366, 768);
   for (QSplitter* splitter : findChildren<QSplitter*>()) {
-    splitter->restoreState(settings.value("layout/" + splitter->objectName()).toByteArray());
+    if (splitter->objectName() != "lesson")
+      splitter->restoreState(settings.value("layout/" + splitter->objectName()).toByteArray());
   }
 }
 
@@ -184,6 +212,8 @@ void MainWindow::saveLayout() const {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  // A presentation's project is a scratch copy, and its layout is not the workbench's.
+  if (presenting_) return;
   event->setAccepted(files_.mayLeave());
   if (event->isAccepted()) saveLayout();
 }
@@ -194,9 +224,8 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 
 void MainWindow::dropEvent(QDropEvent* event) {
   // Later, so that no dialog holds up the program that the file was dragged from.
-  QTimer::singleShot(0, this, [this, path = event->mimeData()->urls().value(0).toLocalFile()] {
-    files_.open(toPath(path));
-  });
+  QTimer::singleShot(
+      0, this, [this, path = event->mimeData()->urls().value(0).toLocalFile()] { open(path); });
 }
 
 }  // namespace ballast

@@ -4,8 +4,7 @@
 #include <QStackedWidget>
 #include <QTabBar>
 
-#include "widgets/model/live_mode.h"
-#include "widgets/shell/project_files.h"
+#include "widgets/shell/classroom.h"
 
 namespace ballast {
 
@@ -19,8 +18,11 @@ class MainWindow : public QMainWindow {
  public:
   explicit MainWindow(Session& session);
 
-  /// Opens the project or run folder. Without one it opens the quick start, and runs it.
+  /// Opens the project, run folder, policy or lesson. Without one it opens the quick start, and
+  /// runs it.
   void start(const QString& path);
+  /// Shows only the lesson and its views. Returns false if it cannot be opened.
+  bool present(const QString& lesson);
 
  protected:
   void closeEvent(QCloseEvent* event) override;
@@ -31,6 +33,7 @@ class MainWindow : public QMainWindow {
   QWidget* makeWorkArea();
   void addPage(const QString& title, Page* page);
   void showPage(int index);
+  void open(const QString& path);
   void makeMenus();
   void runEverything();
   void updateTitle();
@@ -45,6 +48,8 @@ class MainWindow : public QMainWindow {
   QStackedWidget* pages_ = new QStackedWidget;
   QLayout* controls_ = nullptr;
   QList<QWidget*> trainingParts_;
+  Classroom classroom_{*this, session_, files_, live_, *tabs_};
+  bool presenting_ = false;
 };
 
 }  // namespace ballast

@@ -32,8 +32,12 @@ void remember(const fs::path& path) {
   QSettings().setValue(kRecent, recent.mid(0, 10));
 }
 
+}  // namespace
+
 /// Examples may name mechanism files, which the core reads from disk.
-Project loadExample(const QString& name) {
+Project loadProjectOrExample(const QString& path) {
+  if (!path.startsWith(kExamples)) return loadProject(toPath(path));
+  const QString name = QDir(kExamples).relativeFilePath(path);
   const QTemporaryDir folder;
   for (QDirIterator file(kExamples, QDir::Files, QDirIterator::Subdirectories); file.hasNext();) {
     const QString copy = folder.filePath(QDir(kExamples).relativeFilePath(file.next()));
@@ -44,8 +48,6 @@ Project loadExample(const QString& name) {
   project.mechanismFile.clear();
   return project;
 }
-
-}  // namespace
 
 ProjectFiles::ProjectFiles(Session& session, QWidget* window)
     : session_(session), window_(window) {}
@@ -89,7 +91,7 @@ void ProjectFiles::fillExamples(QMenu* menu, const QString& folder) {
         qt(labelFromName(entry.completeBaseName().replace('-', ' ').toStdString()));
     if (!entry.isDir()) {
       menu->addAction(label, this, [this, name = folder + entry.fileName()] { openExample(name); });
-    } else if (entry.fileName() != "mechanisms") {
+    } else if (entry.fileName() != "mechanisms" && entry.fileName() != "lessons") {
       fillExamples(menu->addMenu(label), folder + entry.fileName() + '/');
     }
   }
@@ -98,7 +100,7 @@ void ProjectFiles::fillExamples(QMenu* menu, const QString& folder) {
 void ProjectFiles::openExample(const QString& name) {
   if (!mayLeave()) return;
   attempt(window_, tr("The example was not opened"),
-          [&] { session_.document().reset(loadExample(name), {}); });
+          [&] { session_.document().reset(loadProjectOrExample(kExamples + name), {}); });
 }
 
 void ProjectFiles::open(const fs::path& path) {

@@ -6,6 +6,9 @@
 
 namespace ballast {
 
+/// A project from the disk, or from among those that ship inside the program.
+Project loadProjectOrExample(const QString& path);
+
 /// The File menu: new, open, save, recent files and run folders. Nothing here drops unsaved work
 /// without asking.
 class ProjectFiles : public QObject {

@@ -1,0 +1,85 @@
+#include "widgets/lessons/lesson.h"
+
+#include <QDir>
+#include <QRegularExpression>
+#include <QTextStream>
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/base/toml_fields.h"
+
+namespace ballast {
+namespace {
+
+void readSettings(const QString& text, Lesson& lesson) {
+  const toml::table table = parseToml(text.toStdString(), lesson.file.toStdString());
+  try {
+    readFields(table, {{"summary", "", &lesson.summary},
+                       {"page", "", &lesson.page},
+                       {"select", "", &lesson.select},
+                       {"open", "", &lesson.open},
+                       {"control", "", &lesson.control},
+                       {"views", "", &lesson.views}});
+  } catch (const SettingError& error) {
+    throw located(error, table, lesson.file.toStdString());
+  }
+}
+
+void readLine(const QString& line, Lesson& lesson) {
+  static const QRegularExpression kAnswer(R"(^\s*[-*] \[([ xX])\] (.*))");
+  if (line.startsWith("# ") && lesson.title.isEmpty()) {
+    lesson.title = line.mid(2).trimmed();
+  } else if (line.startsWith("## ")) {
+    lesson.steps.push_back({line.mid(3).trimmed()});
+  } else if (const auto answer = kAnswer.match(line); answer.hasMatch() && !lesson.steps.empty()) {
+    Lesson::Step& step = lesson.steps.back();
+    if (answer.captured(1) != " ") step.rightAnswer = static_cast<int>(step.answers.size());
+    step.answers << answer.captured(2).trimmed();
+  } else if (!lesson.steps.empty() || !line.trimmed().isEmpty()) {
+    if (lesson.steps.empty()) lesson.steps.push_back({QObject::tr("Introduction")});
+    lesson.steps.back().markdown += line + '\n';
+  }
+}
+
+}  // namespace
+
+QString Lesson::projectFile() const {
+  const QFileInfo info(file);
+  return info.dir().filePath(info.completeBaseName() + ".toml");
+}
+
+Lesson loadLesson(const QString& file) {
+  QFile source(file);
+  if (!source.open(QFile::ReadOnly | QFile::Text))
+    throw InputError("cannot read " + file.toStdString() + ": " +
+                     source.errorString().toStdString());
+  if (source.size() > qint64{kMegabyte})
+    throw InputError(file.toStdString() + " is larger than the limit of 1 MB");
+  Lesson lesson = {file};
+  QStringList lines = QTextStream(&source).readAll().split('\n');
+  const auto isFence = [](const QString& line) { return line.trimmed() == "+++"; };
+  const auto first =
+      std::ranges::find_if(lines, [](const QString& line) { return !line.trimmed().isEmpty(); });
+  if (first != lines.end() && isFence(*first)) {
+    const qsizetype end = std::find_if(first + 1, lines.end(), isFence) - lines.begin();
+    first->clear();  // so that an error has the file's own line
+    readSettings(lines.mid(0, end).join('\n'), lesson);
+    lines = lines.mid(end + 1);
+  }
+  for (const QString& line : lines) readLine(line, lesson);
+  if (lesson.title.isEmpty() || lesson.steps.empty()) {
+    throw InputError(file.toStdString() +
+                     " needs a title after \"# \", and steps that each start with \"## \"");
+  }
+  return lesson;
+}
+
+QStringList builtInLessons() {
+  QStringList files;
+  for (const QFileInfo& entry :
+       QDir(":/projects/lessons").entryInfoList({"*.md"}, QDir::Files, QDir::Name))
+    files << entry.filePath();
+  return files;
+}
+
+}  // namespace ballast
