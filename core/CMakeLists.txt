@@ -14,7 +14,6 @@ pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
 find_library(GLPK_LIBRARY glpk REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 function(ballast_layer name)
   cmake_parse_arguments(ARG "" "" "EXCLUDE;PUBLIC;PRIVATE" ${ARGN})
@@ -26,7 +25,6 @@ function(ballast_layer name)
 endfunction()
 
 ballast_layer(base PUBLIC Boost::headers fmt::fmt tomlplusplus::tomlplusplus PRIVATE TBB::tbb)
-target_include_directories(ballast_base SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 set_source_files_properties(base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS BALLAST_VERSION="${PROJECT_VERSION}")
 

@@ -1,15 +1,21 @@
 #include "core/base/random.h"
 
-#include <Random123/philox.h>
-
 #include <boost/random/normal_distribution.hpp>
 
 namespace ballast {
 
+// Philox 4x32-10 (Salmon et al., 2011), which joins the standard library in C++26.
 void Random::refill() {
-  const auto block = r123::Philox4x32()({{counter_[0], counter_[1], counter_[2], counter_[3]}},
-                                        {{key_[0], key_[1]}});
-  block_ = {block[0], block[1], block[2], block[3]};
+  const auto high = [](uint64_t product) { return static_cast<uint32_t>(product >> 32U); };
+  block_ = counter_;
+  auto key = key_;
+  for (int round = 0; round < 10; ++round) {
+    const uint64_t first = uint64_t{0xD2511F53} * block_[0];
+    const uint64_t second = uint64_t{0xCD9E8D57} * block_[2];
+    block_ = {high(second) ^ block_[1] ^ key[0], static_cast<uint32_t>(second),
+              high(first) ^ block_[3] ^ key[1], static_cast<uint32_t>(first)};
+    key = {key[0] + 0x9E3779B9, key[1] + 0xBB67AE85};
+  }
   ++counter_[0];
   used_ = 0;
 }

@@ -83,7 +83,7 @@ class Functions {
 
   static bool isOverElements(const Value& axis) {
     const auto number = (axis.items.size() == 1 ? *axis.items[0] : axis).tensor.scalar();
-    return number == 1 || number == -1;
+    return std::abs(number.value_or(0)) == 1;
   }
 
   Traced at(size_t index, std::optional<double> otherwise = {}) const {

@@ -201,14 +201,12 @@ class CliTest : public QObject {
   }
 
   void aLossThatRunsAwayEndsOnlyThatTraining() {
-    const QStringList wild = {"--set",
-                              "agent.../x.learner=dqn",
-                              "--set",
-                              "agent.../x.robustness=nominal",
-                              "--set",
-                              "agent.../"
-                              "x.dqn={learning_rate=1,gamma=1,target_rate=1,activation="
-                              "\"identity\",hidden=[64,64,64,64,64,64,64,64]}"};
+    const QString runaway =
+        "agent.../x.dqn={learning_rate=1,gamma=1,target_rate=1,activation=\"identity\","
+        "hidden=[64,64,64,64,64,64,64,64]}";
+    const QStringList wild = {"--set", "agent.../x.learner=dqn",
+                              "--set", "agent.../x.robustness=nominal",
+                              "--set", runaway};
     const Finished run = cli(runInto("wild", wild));
     QCOMPARE(run.status, 0);
     VERIFY_CONTAINS(run.error, "../x, seed 2 failed");

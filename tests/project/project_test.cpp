@@ -6,6 +6,8 @@
 #include "core/project/policy_file.h"
 #include "core/project/project_file.h"
 #include "core/project/reference.h"
+#include "core/project/run_folder.h"
+
 #include "tests/support.h"
 
 using namespace ballast;
@@ -236,6 +238,30 @@ class ProjectTest : public QObject {
                       fitToTask(content, Task(defaultTaskSettings("cartpole")));
                     }),
                     "11 observations");
+  }
+
+  void whatEachReleaseStoredOpensWhole() {
+    for (const std::string release : {"0.1.0", "0.2.0"}) {
+      const auto folder = sourcePath("tests/data/stored/" + release);
+      const Results results = openRunFolder(folder);
+      QVERIFY(results.missing().empty());
+      QCOMPARE(results.project().agents.at(0).learner.ppo.hidden, std::vector{16});
+      QCOMPARE(results.training(0, 0)->curve.size(), 3);
+      const Scores again = runSweep(*results.setups()[0].task, *results.policy(0, 0),
+                                    results.project().sweeps[0], {});
+      const QStringList rows = QString::fromStdString(contentOf(folder / "cells.csv")).split('\n');
+      for (int cell = 0; cell < 3; ++cell) {
+        const double written = rows[cell + 1].split(',')[6].toDouble();
+        QCOMPARE(results.scores(0, 0, 0)->at(cell).mean, written);
+        VERIFY_NEAR(again[cell].mean, written, 1);
+      }
+    }
+  }
+
+  void aNewerPolicyIsRefusedByName() {
+    std::string bytes = encodePiece(Failure{"any"});
+    bytes[bytes.find("format") + 6] = kPieceFormat + 1;
+    VERIFY_CONTAINS(refusalOf([&] { decodePiece(bytes, "a.policy"); }), "a.policy has format 3");
   }
 
   void theSettingsPageIsCurrent() {

@@ -377,7 +377,7 @@ class WindowTest : public QObject {
     const QPointF at = view->map()->cellRect(view->figureArea(), {0, 7, 2}).center();
     QWheelEvent wheel(at, view->mapToGlobal(at), {}, {0, 360}, {}, {}, Qt::NoScrollPhase, false);
     QApplication::sendEvent(view, &wheel);
-    QCOMPARE(view->map()->x.points, (std::vector<double>{2, 5, 10, 15}));
+    QCOMPARE(view->map()->x.points, (std::vector<double>{1, 2, 5, 10}));
     bench.clickCell(card, {0, 2, 1});
     QCOMPARE(bench.session.selection().cell, 27);
     QCOMPARE(card->figure()->table().rows.size(), 100);

@@ -60,7 +60,7 @@ class EpisodeList final : public QFrame {
     for (const ScoredEpisode& episode : debugger_.episodes()) {
       ++(debugger_.setup().task->succeeds(episode.score) ? successes : endings[episode.ending]);
     }
-    const QString count = tr("%1 of %2 succeed.").arg(successes).arg(debugger_.episodes().size());
+    QString count = tr("%1 of %2 succeed.").arg(successes).arg(debugger_.episodes().size());
     if (endings.empty()) return count;
     const auto& commonest =
         *std::ranges::max_element(endings, {}, [](const auto& entry) { return entry.second; });

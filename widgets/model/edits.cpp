@@ -47,7 +47,7 @@ void addAgent(Session& session, const std::function<Agent(const Task&)>& make) {
 }  // namespace
 
 std::string usualName(Learner learner, Robustness robustness) {
-  const std::string name = optionOf(learner).label;
+  std::string name = optionOf(learner).label;
   switch (robustness) {
     case Robustness::Nominal: return name;
     case Robustness::Randomized: return name + "-DR";

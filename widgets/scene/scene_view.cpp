@@ -25,7 +25,7 @@ void SceneView::setStage(Stage stage) {
 QPointF SceneView::toScreen(Vec2 point) const {
   if (flat_) return camera_.flatTransform(stage_, size()).map(QPointF(point.x, point.y));
   const QVector3D seen = camera_.viewProjection(stage_, size()).map(stage_.place(point));
-  return {(1 + seen.x()) * width() / 2.0, (1 - seen.y()) * height() / 2.0};
+  return {(1.0 + seen.x()) * width() / 2, (1.0 - seen.y()) * height() / 2};
 }
 
 }  // namespace ballast
