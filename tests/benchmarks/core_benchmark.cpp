@@ -162,7 +162,7 @@ class Benchmarks {
 int main(int argc, char** argv) {
   using namespace ballast;
   const std::vector<std::string> arguments(argv + 1, argv + argc);
-  if (arguments.size() > 1 && arguments[1] == "avx2") hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
+  if (arguments.size() > 1 && arguments[1] == "avx2") hwy::SetSupportedTargetsForTest(HWY_AVX2);
   Benchmarks benchmarks(arguments.empty() ? "" : arguments[0]);
   benchmarks.training();
   benchmarks.replay();

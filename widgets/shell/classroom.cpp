@@ -122,7 +122,7 @@ void Classroom::keepOnlyItsViews() {
 void Classroom::launchPresentation() {
   const QSize screen = window_.screen()->size();
   QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-  const double factor = std::min(screen.width() / 1160.0, screen.height() / 680.0);
+  const double factor = std::min(screen.width() / 1220.0, screen.height() / 680.0);
   environment.insert(
       "QT_SCALE_FACTOR",
       QString::number(factor * qEnvironmentVariable("QT_SCALE_FACTOR", "1").toDouble()));
