@@ -25,3 +25,4 @@ dependencies:
   - libprotobuf
   - libzip
   - giflib
+  - zlib

@@ -11,8 +11,16 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(BULLET REQUIRED IMPORTED_TARGET bullet-float64)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 # ONNX's package needs Protobuf's targets, and does not look for them itself.
-find_package(Protobuf REQUIRED)
+# ONNX needs Protobuf's own CMake files where they exist. Debian ships none.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf REQUIRED)
+endif()
+
 find_package(ONNX REQUIRED)
+if(NOT TARGET ONNX::onnx_proto)  # as Debian names it
+  add_library(ONNX::onnx_proto ALIAS onnx_proto)
+endif()
 find_library(GLPK_LIBRARY glpk REQUIRED)
 
 function(ballast_layer name)
@@ -38,7 +46,8 @@ ballast_layer(rollout PUBLIC ballast_tasks ballast_robust ballast_nn PRIVATE Eig
 ballast_layer(learn PUBLIC ballast_rollout PRIVATE Eigen3::Eigen hwy::hwy)
 ballast_layer(evaluate PUBLIC ballast_rollout)
 ballast_layer(exchange PUBLIC ballast_rollout
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::ZIP onnx_proto ${CMAKE_DL_LIBS})
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::ZIP ONNX::onnx_proto protobuf::libprotobuf
+    ${CMAKE_DL_LIBS})
 ballast_layer(project PUBLIC ballast_evaluate ballast_exchange ballast_tabular PRIVATE nlohmann_json::nlohmann_json)
 ballast_layer(report PUBLIC ballast_project)
 ballast_layer(jobs PUBLIC ballast_project ballast_learn)
@@ -61,7 +70,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2 -mavx2 -mfma -mbmi -mbmi2 -mf16c -maes -mpclmul)
   ballast_ode_variant(Avx2 ${avx2})
   # GCC 12 warns about the deliberately undefined vectors in its own AVX-512 header.
-  ballast_ode_variant(Avx512 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw
+  ballast_ode_variant(Avx512 ${avx2} -mavx512f -mavx512cd -mavx512vl -mavx512dq -mavx512bw
     -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
 

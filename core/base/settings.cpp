@@ -1,6 +1,7 @@
 #include "core/base/settings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/base/error.h"
 #include "core/base/overloaded.h"

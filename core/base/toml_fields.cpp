@@ -1,6 +1,7 @@
 #include "core/base/toml_fields.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

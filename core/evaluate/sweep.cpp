@@ -1,6 +1,7 @@
 #include "core/evaluate/sweep.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 #include <set>

@@ -1,6 +1,7 @@
 #include "core/project/policy_file.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/base/text.h"
 #include "core/exchange/limits.h"

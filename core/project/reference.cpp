@@ -1,6 +1,7 @@
 #include "core/project/reference.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/project/project.h"
 #include "core/tasks/body_plan.h"

@@ -1,6 +1,7 @@
 #include "core/project/setups.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/base/error.h"
 #include "core/base/text.h"

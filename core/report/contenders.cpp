@@ -1,6 +1,7 @@
 #include "core/report/contenders.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace ballast {
 namespace {

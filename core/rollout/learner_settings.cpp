@@ -1,6 +1,7 @@
 #include "core/rollout/learner_settings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/base/error.h"
 #include "core/base/files.h"

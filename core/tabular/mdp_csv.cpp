@@ -1,6 +1,7 @@
 #include "core/tabular/mdp_csv.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

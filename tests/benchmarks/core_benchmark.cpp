@@ -1,6 +1,7 @@
 // Prints the core's rates beside the machine's peak. An argument keeps only the rows that have it
 // in their name; "avx2" as a second one turns AVX-512 off.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hwy/targets.h>
 
 #include <atomic>

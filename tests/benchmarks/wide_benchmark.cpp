@@ -2,6 +2,7 @@
 // table. An argument keeps only the rows that have it in their name.
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

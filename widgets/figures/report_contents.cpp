@@ -1,6 +1,7 @@
 #include "widgets/figures/report_contents.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <QObject>
 
