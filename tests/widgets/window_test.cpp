@@ -386,11 +386,11 @@ class WindowTest : public QObject {
   void anotherLearnerIsOneMoreChoice() {
     Workbench bench(project_);
     bench.choose("Soft-robust", bench.find<QTreeWidget>());
-    bench.find<ComboBox>("learner")->setCurrentIndex(static_cast<int>(Learner::Mpo));
+    bench.find<QComboBox>("learner")->setCurrentIndex(static_cast<int>(Learner::Mpo));
     VERIFY_CONTAINS(bench.find<QLabel>("refusal")->text().toStdString(), "ppo, dqn");
-    bench.find<ComboBox>("learner")->setCurrentIndex(static_cast<int>(Learner::Dqn));
+    bench.find<QComboBox>("learner")->setCurrentIndex(static_cast<int>(Learner::Dqn));
     QCOMPARE(bench.session.project().agents.back().name, "SR-DQN");
-    bench.find<ComboBox>("weighting")->setCurrentIndex(static_cast<int>(Weighting::Given));
+    bench.find<QComboBox>("weighting")->setCurrentIndex(static_cast<int>(Weighting::Given));
     bench.type("models", "2");
     bench.type("weights", "1 3");
     const auto* models = bench.find<QTableWidget>("models");
