@@ -115,8 +115,9 @@ class LessonsTest : public QObject {
       const std::vector<double> after = curveOf(even, "robust, promised");
       const std::vector<double> earned = curveOf(even, "robust, earned");
       for (size_t i = 0; i < after.size(); ++i) {
-        constexpr double kSolverAccuracy = 1e-5;
-        QVERIFY(after[i] <= earned[i] + kSolverAccuracy && after[i] >= before[i] - kSolverAccuracy);
+        constexpr double kSolverAccuracy = 2 * 25e-6;  // two solves, each to 1e-6 of the cliff
+        QCOMPARE_LE(after[i], earned[i] + kSolverAccuracy);
+        QCOMPARE_GE(after[i], before[i] - kSolverAccuracy);
 
         QVERIFY(after[i] - before[i] < 0.15 * (before.back() - before.front()));
       }

@@ -378,7 +378,7 @@ class WindowTest : public QObject {
     QWheelEvent wheel(at, view->mapToGlobal(at), {}, {0, 360}, {}, {}, Qt::NoScrollPhase, false);
     QApplication::sendEvent(view, &wheel);
     QCOMPARE(view->map()->x.points, (std::vector<double>{1, 2, 5, 10}));
-    bench.clickCell(card, {0, 2, 1});
+    bench.clickCell(card, {0, 3, 1});
     QCOMPARE(bench.session.selection().cell, 27);
     QCOMPARE(card->figure()->table().rows.size(), 100);
   }
