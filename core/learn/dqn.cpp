@@ -5,10 +5,7 @@ namespace {
 
 MlpPolicy untrained(const Task& task, const DqnSettings& settings, uint32_t seed) {
   Random random(seed, Purpose::Weights);
-  const int observations = static_cast<int>(task.spec().observations.size());
-  return MlpPolicy::forTask(task,
-                            randomNetwork(observations, settings.hidden, task.actionSpace().size,
-                                          settings.activation, 0.01F, random));
+  return untrainedPolicy(task, settings.hidden, settings.activation, random);
 }
 
 }  // namespace

@@ -33,6 +33,13 @@ Mlp randomNetwork(int inputs, const std::vector<int>& hidden, int outputs, Activ
   return network;
 }
 
+MlpPolicy untrainedPolicy(const Task& task, const std::vector<int>& hidden, Activation activation,
+                          Random& random) {
+  const int observations = static_cast<int>(task.spec().observations.size());
+  return MlpPolicy::forTask(task, randomNetwork(observations, hidden, task.actionSpace().size,
+                                                activation, 0.01F, random));
+}
+
 void squaredErrorGradient(const Mlp& network, const Rows<float>& inputs,
                           std::span<const float> chosen, std::span<const float> targets,
                           AlignedFloats& gradient) {

@@ -24,6 +24,10 @@ Training train(const Task& task, const LearnerSettings& settings,
 Mlp randomNetwork(int inputs, const std::vector<int>& hidden, int outputs, Activation activation,
                   float outputGain, Random& random);
 
+/// The small last layer makes all actions about equally likely at first.
+MlpPolicy untrainedPolicy(const Task& task, const std::vector<int>& hidden, Activation activation,
+                          Random& random);
+
 /// The gradient of mean((value - target)^2) / 2, where a sample's value is output `chosen[sample]`
 /// of the network. Without `chosen`, it is the only output.
 void squaredErrorGradient(const Mlp& network, const Rows<float>& inputs,

@@ -26,13 +26,9 @@ int parallelEpisodes(int steps) {
 Training untrained(const Task& task, const PpoSettings& settings, uint32_t seed) {
   Random random(seed, Purpose::Weights);
   const ActionSpace space = task.actionSpace();
-  const int inputs = static_cast<int>(task.spec().observations.size());
-  const auto network = [&](int outputs, float outputGain) {
-    return randomNetwork(inputs, settings.hidden, outputs, Activation::Tanh, outputGain, random);
-  };
-  // The actor's small last layer makes all actions about equally likely at first.
-  Training training = {.policy = MlpPolicy::forTask(task, network(space.size, 0.01F))};
-  training.critic = network(1, 1);
+  Training training = {.policy = untrainedPolicy(task, settings.hidden, Activation::Tanh, random)};
+  training.critic = randomNetwork(training.policy.network.sizes().front(), settings.hidden, 1,
+                                  Activation::Tanh, 1, random);
   if (!space.discrete) {
     training.logDeviation.assign(space.size, static_cast<float>(std::log(settings.exploration)));
   }

@@ -39,13 +39,11 @@ Training actorAndCritic(const Task& task, const ReplaySettings& settings,
                         const TrainingOptions& options) {
   if (options.continueFrom != nullptr) return *options.continueFrom;
   Random random(options.seed, Purpose::Weights);
-  const int observations = static_cast<int>(task.spec().observations.size());
-  const int actions = task.actionSpace().size;
-  Mlp actor =
-      randomNetwork(observations, settings.hidden, actions, settings.activation, 0.01F, random);
-  return {.policy = MlpPolicy::forTask(task, std::move(actor)),
-          .critic = randomNetwork(observations + actions, settings.hidden, 1, settings.activation,
-                                  0.01F, random)};
+  Training training = {.policy =
+                           untrainedPolicy(task, settings.hidden, settings.activation, random)};
+  const int inputs = training.policy.network.sizes().front() + task.actionSpace().size;
+  training.critic = randomNetwork(inputs, settings.hidden, 1, settings.activation, 0.01F, random);
+  return training;
 }
 
 }  // namespace ballast
