@@ -10,8 +10,8 @@ find_package(PkgConfig REQUIRED)
 # find_package(Bullet) would give the single-precision build.
 pkg_check_modules(BULLET REQUIRED IMPORTED_TARGET bullet-float64)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
-# ONNX's package needs Protobuf's targets, and does not look for them itself.
-# ONNX needs Protobuf's own CMake files where they exist. Debian ships none.
+# ONNX's package needs Protobuf's targets, from Protobuf's own CMake files unless, as on Debian,
+# there are none.
 find_package(Protobuf CONFIG QUIET)
 if(NOT Protobuf_FOUND)
   find_package(Protobuf REQUIRED)
@@ -66,7 +66,6 @@ endfunction()
 
 ballast_ode_variant(Baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  target_compile_definitions(ballast_physics PRIVATE BALLAST_X86)
   set(avx2 -mavx2 -mfma -mbmi -mbmi2 -mf16c -maes -mpclmul)
   ballast_ode_variant(Avx2 ${avx2})
   # GCC 12 warns about the deliberately undefined vectors in its own AVX-512 header.
@@ -75,7 +74,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 # Highway compiles these several times over, each by itself.
-set_source_files_properties(nn/adam.cpp nn/mlp_kernel.cpp learn/ppo_loss.cpp
+set_source_files_properties(nn/adam.cpp nn/mlp_kernel.cpp physics/ode_choice.cpp learn/ppo_loss.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The tasks' files use the same private names, so that one can be copied to start another.
 set_target_properties(ballast_tasks PROPERTIES UNITY_BUILD OFF)

@@ -60,8 +60,8 @@ class Random {
 
   std::array<uint32_t, 2> key_;
   std::array<uint32_t, 4> counter_;
-  std::array<uint32_t, 4> block_{};
-  uint32_t used_ = 4;
+  std::array<uint32_t, 8> block_{};
+  uint32_t used_ = 8;
 };
 
 }  // namespace ballast

@@ -193,7 +193,7 @@ Scores runSweep(const Task& task, const Policy& policy, const Sweep& sweep,
                 const SweepOptions& options) {
   // Big batches keep the network's vectors full. Bullet steps one episode at a time anyway, and
   // small batches let it stop promptly and share the threads evenly.
-  const int batchSize = sweep.engine == Engine::Ode ? 256 : 64;
+  const int batchSize = sweep.engine == Engine::Ode ? 512 : 64;
   const int cellsEach = std::max(1, batchSize / sweep.episodes);
   Scores scores(sweep.cells());
   parallelFor((sweep.cells() + cellsEach - 1) / cellsEach, [&](int part) {

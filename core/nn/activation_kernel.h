@@ -56,7 +56,10 @@ struct Activated {
 
 template <Activation kKind>
 HWY_INLINE Activated activated(Vector x) {
-  if constexpr (kKind == Activation::Relu) {
+  if constexpr (kKind == Activation::Tanh) {
+    const Vector value = tanh(x);
+    return {value, hn::NegMulAdd(value, value, all(1))};
+  } else if constexpr (kKind == Activation::Relu) {
     return {hn::Max(x, all(0)), bySign(x, all(1), all(0))};
   } else if constexpr (kKind == Activation::LeakyRelu) {
     const Vector slope = bySign(x, all(1), all(0.01F));
@@ -91,8 +94,7 @@ HWY_NOINLINE void activateAs(float* values, ptrdiff_t size, float* slopes) {
   }
 }
 
-/// Activates `values` in place, and keeps the derivatives unless `slopes` is null. Tanh keeps none:
-/// the backward pass takes its derivative from the value.
+/// Activates `values` in place, and keeps the derivatives unless `slopes` is null.
 HWY_INLINE void activate(Activation kind, float* values, ptrdiff_t size, float* slopes) {
   using enum Activation;
   switch (kind) {
@@ -104,11 +106,7 @@ HWY_INLINE void activate(Activation kind, float* values, ptrdiff_t size, float* 
     case Sigmoid: return activateAs<Sigmoid>(values, size, slopes);
     case Softplus: return activateAs<Softplus>(values, size, slopes);
     case Identity: return activateAs<Identity>(values, size, slopes);
-    case Tanh: break;
-  }
-#pragma GCC unroll 2
-  for (float* value = values; value < values + size; value += kLanes) {
-    hn::Store(tanh(hn::Load(kFloats, value)), kFloats, value);
+    case Tanh: return activateAs<Tanh>(values, size, slopes);
   }
 }
 

@@ -20,7 +20,9 @@ constexpr int blockRows(int vectors) { return 2 * vectors <= kBlockVectors ? 12 
 
 /// The matrix products of a layer differ only in how a sum starts and ends.
 enum class Pass {
-  Forward,         ///< result = bias + left * right
+  Forward,      ///< result = bias + left * right
+  ForwardTanh,  ///< result = tanh(bias + left * right)
+
   ThroughTanh,     ///< result = (left * right) (1 - activation^2)
   ThroughSlopes,   ///< result = (left * right) slope
   WeightGradient,  ///< result += left * right
@@ -48,7 +50,7 @@ HWY_INLINE void multiplyBlock(const Product& p, int row, int column) {
   for (int r = 0; r < kRows; ++r) {
 #pragma GCC unroll 4
     for (ptrdiff_t v = 0; v < kVectors; ++v) {
-      if constexpr (kPass == Pass::Forward) {
+      if constexpr (kPass == Pass::Forward || kPass == Pass::ForwardTanh) {
         sums[r][v] = hn::Load(kFloats, p.extra + column + v * kLanes);
       } else if constexpr (kPass == Pass::WeightGradient) {
         sums[r][v] = hn::Load(kFloats, result + r * p.width + v * kLanes);
@@ -82,6 +84,7 @@ HWY_INLINE void multiplyBlock(const Product& p, int row, int column) {
         const Vector kept = hn::Load(kFloats, p.extra + row * p.width + column + offset);
         sum = hn::Mul(sum, kPass == Pass::ThroughTanh ? hn::NegMulAdd(kept, kept, all(1)) : kept);
       }
+      if constexpr (kPass == Pass::ForwardTanh) sum = tanh(sum);
       hn::Store(sum, kFloats, result + offset);
     }
   }
@@ -195,11 +198,16 @@ const float* forwardHiddenLayers(const Mlp& network, const float* inputs, int co
     const Layer& layer = network.layers()[i];
     const ptrdiff_t width = layer.inputStride;
     float* activations = workspace.activations[i].data();
-    multiply<Pass::Forward>({inputs, inputStride, 1, parameters + layer.weights, activations, count,
-                             layer.inputs, width, parameters + layer.biases});
-    // A loop of its own: inside a block, its constants would push the sums out of the registers.
-    activate(layer.activation, activations, count * width,
-             keepsSlopes ? workspace.slopes[i].data() : nullptr);
+    const Product product = {inputs, inputStride,  1,     parameters + layer.weights, activations,
+                             count,  layer.inputs, width, parameters + layer.biases};
+    if (layer.activation == Activation::Tanh) {
+      // The usual case saves a pass over the tile. It keeps no slopes: they follow from the values.
+      multiply<Pass::ForwardTanh>(product);
+    } else {
+      multiply<Pass::Forward>(product);
+      activate(layer.activation, activations, count * width,
+               keepsSlopes ? workspace.slopes[i].data() : nullptr);
+    }
     if (layer.activation == Activation::Sigmoid || layer.activation == Activation::Softplus) {
       // These two turn the padding's zeros into numbers, from which weights would learn.
       for (float* row = activations; row < activations + count * width; row += width) {
@@ -319,8 +327,10 @@ const float* backwardTile(const Mlp& network, const float* inputs, int count, Wo
 void forwardBatch(const Mlp& network, const Rows<float>& inputs, int begin, int end,
                   Rows<float>& outputs) {
   Workspace& workspace = workspaceFor(network);
-  for (int first = begin; first < end; first += kTileSamples) {
-    const int count = std::min<int>(kTileSamples, end - first);
+  constexpr int kSamples =
+      kTileSamples / 2;  // two layers of them fit the first cache, with the weights
+  for (int first = begin; first < end; first += kSamples) {
+    const int count = std::min(kSamples, end - first);
     const float* hidden =
         forwardHiddenLayers(network, inputs[first].data(), count, workspace, false);
     forwardOutputLayer(network, hidden, count, workspace.outputs.data());

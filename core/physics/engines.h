@@ -7,7 +7,9 @@ namespace ballast {
 
 Simulator* newBulletSimulator(const Mechanism& layout);
 
-// ode_simulator.cpp, compiled once for each width of vector.
+Simulator* newOdeSimulator();
+
+// What that chooses from: ode_simulator.cpp, compiled once for each width of vector.
 Simulator* newOdeSimulatorBaseline();
 Simulator* newOdeSimulatorAvx2();
 Simulator* newOdeSimulatorAvx512();

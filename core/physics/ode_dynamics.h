@@ -144,7 +144,7 @@ class Dynamics {
   }
 
   /// M = L' D L in place, with 1/D on the diagonal. Eigen's own LDLT takes one matrix at a time;
-  /// this takes eight, and skips the zeros between branches.
+  /// this takes one in each lane, and skips the zeros between branches.
   void factor() {
     for (int k = layout_->jointCount() - 1; k >= 0; --k) {
       mass_[k][k] = mass_[k][k].inverse();

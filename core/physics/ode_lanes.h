@@ -9,11 +9,12 @@
 
 #include "core/physics/mechanism.h"
 
-// The ODE simulator steps eight episodes at once. Each number in its equations is an Eigen array
+// The ODE simulator steps several episodes at once. Each number in its equations is an Eigen array
 // with one lane for each episode, and no lane ever reads another.
 namespace ballast::ODE_VARIANT {
 
-constexpr int kLanes = 8;
+// Two vectors or more, so that one can work while the other waits for a result.
+constexpr int kLanes = HWY_MAX_BYTES >= 64 ? 16 : 8;
 using Lanes = Eigen::Array<double, kLanes, 1>;
 using JointLanes = std::array<Lanes, kMaxJoints>;
 

@@ -35,7 +35,7 @@ class OdeSimulator final : public Simulator {
   }
 
  private:
-  static constexpr int kGroups = 8;
+  static constexpr int kGroups = 64 / kLanes;
   /// One number for each row of several groups of lanes.
   using Staged = Eigen::Array<double, kLanes, kGroups>;
 
@@ -55,13 +55,16 @@ class OdeSimulator final : public Simulator {
 
   void unstage(double* rows, ptrdiff_t width, std::span<uint8_t> diverged) {
     const int count = static_cast<int>(diverged.size());
-    uint8_t any = 0;
-    for (int row = 0; row < count; ++row)
-      any |= diverged[row] = !(stagedFastest_(row) <= kDivergedSpeed);
+    // The sum is quick to take, and keeps a NaN.
+    const bool any =
+        !(stagedFastest_.leftCols((count + kLanes - 1) / kLanes).sum() <= kDivergedSpeed);
+    std::ranges::fill(diverged, 0);
+    for (int row = 0; any && row < count; ++row)
+      diverged[row] = static_cast<uint8_t>(!(stagedFastest_(row) <= kDivergedSpeed));
     for (int column = 0; column < 2 * count_; ++column) {
       double* source = staged_[column].data();
       // A row that blew up keeps its state.
-      for (int row = 0; any != 0 && row < count; ++row) {
+      for (int row = 0; any && row < count; ++row) {
         if (diverged[row] != 0) source[row] = rows[row * width + column];
       }
 #pragma GCC unroll 8

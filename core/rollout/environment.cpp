@@ -31,23 +31,20 @@ void Environment::step(Models models, const Rows<double>& inputs, const Rows<dou
   diverged_.resize(count);
   outcomes.resize(count);
 
-  if (actuator_.memory() == 0) {
-    // Nothing lies between an action and its motor.
-    for (int m = 0; m < motorCount; ++m) {
-      for (int row = 0; row < count; ++row) commands_[row][m] = inputs[row][m];
-    }
-  } else {
-    for (int row = 0; row < count; ++row)
-      actuator_.command(inputs[row].first(motorCount), after[row], commands_[row]);
-  }
+  const bool isDirect = actuator_.memory() == 0;  // nothing lies between an action and its motor
+  for (int row = 0; !isDirect && row < count; ++row)
+    actuator_.command(inputs[row].first(motorCount), after[row], commands_[row]);
+  const Rows<double>& given = isDirect ? inputs : commands_;
   for (int m = 0; m < motorCount; ++m) {
     const int joint = motors[m];
-    for (int row = 0; row < count; ++row)
-      forces_[row][joint] = commands_[row][m] * models[row]->links[joint].joint.motor;
+    for (int row = 0; row < count; ++row) {
+      const double command = commands_[row][m] = given[row][m];
+      forces_[row][joint] = command * models[row]->links[joint].joint.motor;
+    }
   }
   for (int row = 0; row < count; ++row) {
     const std::span<const double> push = inputs[row].last(3);
-    if (push[0] != 0 || push[1] != 0)
+    if (std::abs(push[0]) + std::abs(push[1]) > 0)
       addPush(*models[row], before[row], static_cast<int>(push[2]), {push[0], push[1]},
               forces_[row]);
   }
@@ -58,6 +55,7 @@ void Environment::step(Models models, const Rows<double>& inputs, const Rows<dou
     for (int row = 0; row < count; ++row) after[row][joint] = wrapAngle(after[row][joint]);
   }
   task_.rules().judgeAll(models, before, commands_, after, outcomes);
+  if (std::memchr(diverged_.data(), 1, count) == nullptr) return;
   for (int row = 0; row < count; ++row) {
     if (diverged_[row] == 0) continue;
     after.setRow(row, before[row]);

@@ -145,10 +145,13 @@ void Episodes::setModel(int row, const Mechanism& model) {
 void Episodes::advance() {
   environment_.step(models_, inputs_, states_, nextStates_, outcomes_);
   std::swap(states_, nextStates_);
-  for (int row = 0; row < count(); ++row) {
+  bool anyFinished = false;
+  for (int row = 0, rows = count(); row < rows; ++row) {
     ++records_[row].steps;
     records_[row].total += outcomes_[row].reward;
+    anyFinished |= finished(row);
   }
+  anyFinished_ = anyFinished;
   environment_.task().rules().observeAll(models_, states_, observations_);
   addSensorErrors(observations_);
 }
@@ -161,13 +164,11 @@ void Episodes::playOut(const Policy& policy, const std::stop_token& stop,
     policy.act(observations_, streams_, actions);
     command(actions);
     advance();
-    bool anyFinished = false;
-    for (int row = 0, rows = count(); row < rows; ++row) {
-      if (!finished(row)) continue;
-      anyFinished = true;
-      onFinished(row);
+    if (!anyFinished_) continue;
+    for (int row = 0; row < count(); ++row) {
+      if (finished(row)) onFinished(row);
     }
-    if (anyFinished) dropFinished();
+    dropFinished();
   }
 }
 

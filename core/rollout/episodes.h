@@ -96,8 +96,10 @@ class Episodes {
   Rows<double> states_;
   Rows<float> observations_;
 
-  bool noisy_ = false;  // whether any episode has had noise
-                        // The coming step.
+  bool noisy_ = false;        // whether any episode has had noise
+  bool anyFinished_ = false;  // in the last step
+
+  // The coming step.
   Rows<double> inputs_;
   Rows<float> sensorErrors_;
 

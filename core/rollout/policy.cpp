@@ -53,14 +53,13 @@ void MlpPolicy::act(const Rows<float>& observations, std::span<Random> /*streams
   network.forward(scaled, space.discrete ? logits : actions);
   if (!space.discrete) return squash(actions);
   actions.resize(observations.count(), 1);
-  const float* row = logits.data();
-  for (int i = 0; i < actions.count(); ++i, row += space.size) {
-    // Without a branch: the best choice flips too often for the processor to predict it.
-    int best = 0;
-    for (int choice = 1; choice < space.size; ++choice) {
+  // Without a branch: the best choice flips too often for the processor to predict it.
+  for (int i = 0; i < actions.count(); ++i) {
+    const float* row = logits[i].data();
+    int best = static_cast<int>(space.size > 1 && row[1] > row[0]);
+    for (int choice = 2; choice < space.size; ++choice)
       best += (choice - best) * static_cast<int>(row[choice] > row[best]);
-    }
-    actions[i][0] = static_cast<float>(best);
+    actions.data()[i] = static_cast<float>(best);
   }
 }
 
