@@ -5,6 +5,7 @@
 #include <boost/archive/iterators/binary_from_base64.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -59,14 +60,14 @@ class ArchiveReader {
         options_(data_.value("policy_kwargs", json::object())),
         weights_(archive.read(folder_ + "policy.pth")) {}
 
-  Training read(const std::optional<std::string>& normalizer) {
+  Training read(const Normalizers& normalizers) {
     checkKind();
     const bool onPolicy = has("action_net.weight");
     activation_ =
         activationNamed(className(options_.value("activation_fn", onPolicy ? "Tanh" : "ReLU")));
     Training training = onPolicy ? actorCritic() : offPolicy();
-    if (normalizer) {
-      normalize(Unpickler().loadAll(*normalizer), training);
+    if (const auto file = chosenFrom(normalizers, training)) {
+      normalize(Unpickler().loadAll(readFile(*file, kLargestPolicyFile)), training);
     } else if (wasNormalized(onPolicy)) {
       throw InputError(
           "it was trained behind VecNormalize, and would act wrongly without those "
@@ -207,12 +208,39 @@ class ArchiveReader {
     return training;
   }
 
+  bool isSet(const char* key) const { return data_.contains(key) && data_[key].is_object(); }
+
+  /// Saved with the model, a normalizer turns its last observation into the one that the model saw.
+  bool belongs(const Pickled& normalizer, Training training) {
+    if (normalizer.find("old_obs") == nullptr || !isSet("_last_obs")) return false;
+    const std::vector<double> raw = numpyValues(normalizer.at("old_obs"));
+    const std::vector<double> seen = numpyValues(unpickled("_last_obs"));
+    const int width = training.policy.network.sizes().front();
+    if (raw.size() != seen.size() || raw.empty() || raw.size() % width != 0) return false;
+    normalize(normalizer, training);
+    Rows<float> rows(static_cast<int>(raw.size()) / width, width);
+    std::ranges::copy(raw, rows.data());
+    training.policy.scaling.apply(Rows(rows), rows);
+    return std::ranges::equal(rows.all(), seen,
+                              [](double a, double b) { return std::abs(a - b) < 1e-4; });
+  }
+
+  std::optional<std::filesystem::path> chosenFrom(const Normalizers& normalizers,
+                                                  const Training& training) {
+    if (normalizers.named || normalizers.others.empty() || !isSet("_last_original_obs"))
+      return normalizers.named;
+    for (const std::filesystem::path& file : normalizers.others) {
+      if (belongs(Unpickler().loadAll(readFile(file, kLargestPolicyFile)), training)) return file;
+    }
+    throw InputError(
+        fmt::format("{} lies beside it, and may or may not be its normalizer. If it is, name it "
+                    "NAME.vecnormalize.pkl; if not, move one of the two",
+                    normalizers.others[0].filename().string()));
+  }
+
   /// PPO and A2C keep the raw observation only behind VecNormalize. The others always keep one, so
   /// there only a last observation far outside its space gives it away.
   bool wasNormalized(bool onPolicy) {
-    const auto isSet = [&](const char* key) {
-      return data_.contains(key) && data_[key].is_object();
-    };
     if (onPolicy || !isSet("_last_obs") || !isSet("_last_original_obs"))
       return onPolicy && isSet("_last_original_obs");
     const Pickled& space = unpickled("observation_space");
@@ -272,9 +300,9 @@ class ArchiveReader {
 
 }  // namespace
 
-Training readSb3(std::string archive, const std::optional<std::string>& normalizer) {
+Training readSb3(std::string archive, const Normalizers& normalizers) {
   try {
-    return ArchiveReader(Archive(std::move(archive))).read(normalizer);
+    return ArchiveReader(Archive(std::move(archive))).read(normalizers);
   } catch (const json::exception&) {
     throw InputError("its settings are damaged, or it is not from Stable-Baselines3");
   } catch (const boost::archive::iterators::dataflow_exception&) {
@@ -282,7 +310,7 @@ Training readSb3(std::string archive, const std::optional<std::string>& normaliz
   }
 }
 
-std::optional<std::filesystem::path> findNormalizer(const std::filesystem::path& policy) {
+Normalizers findNormalizers(const std::filesystem::path& policy) {
   namespace fs = std::filesystem;
   const fs::path folder = fs::absolute(policy).parent_path();
   const std::string name = policy.stem().string();
@@ -301,7 +329,17 @@ std::optional<std::filesystem::path> findNormalizer(const std::filesystem::path&
   }
   const auto found = std::ranges::find_if(
       places, [](const fs::path& place) { return fs::is_regular_file(place); });
-  return found == places.end() ? std::nullopt : std::optional(*found);
+  if (found != places.end()) return {*found};
+
+  Normalizers normalizers;
+  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
+    const std::string other = lowerCase(file.filename().string());
+    // Those that are named after another policy are that one's.
+    if (other.ends_with(".pkl") && other.find("norm") != std::string::npos &&
+        !other.ends_with(".vecnormalize.pkl") && !other.ends_with("_steps.pkl"))
+      normalizers.others.push_back(file);
+  }
+  return normalizers;
 }
 
 }  // namespace ballast

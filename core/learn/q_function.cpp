@@ -6,7 +6,7 @@ namespace {
 /// A tenth of what the largest usual reward adds up to, as far as the agent looks ahead.
 double valueUnit(const TaskSpec& spec, double gamma) {
   const double largestReturn = std::max({std::abs(spec.floor), std::abs(spec.reference), 1e-6});
-  return 0.1 * largestReturn / std::max(1.0, spec.maxSteps * (1 - gamma));
+  return 0.1 * largestReturn / spec.horizons(gamma);
 }
 
 Mlp scaledBy(Mlp network, double factor) {

@@ -26,9 +26,11 @@ Training trainByReplay(ReplayLearner& learner, const Task& task, const ReplaySet
     learner.value(scaledSuccessors, values);
   };
   const int episodes = episodesPerRound(settings.steps);
-  RobustRollout rollout(task, robustness,
-                        {episodes, settings.gamma, robustness.pessimism.value_or(1), options.seed},
-                        value);
+  RobustRollout rollout(
+      task, robustness,
+      {episodes, settings.gamma, robustness.pessimism.value_or(ReplaySettings::kDefaultPessimism),
+       options.seed},
+      value);
   const Validation validation(task, robustness, options.seed);
   ReplayBuffer buffer(settings.capacity());
   Random replay(options.seed, Purpose::Minibatches);

@@ -12,6 +12,28 @@ namespace {
 using nlohmann::json;
 constexpr size_t kLargestPiece = 512 * kMegabyte;
 
+/// The parser recurses, so a first pass refuses what is nested more deeply than any piece.
+struct DepthCheck final : json::json_sax_t {
+  bool start_object(size_t /*size*/) override { return ++depth < 20; }
+  bool start_array(size_t /*size*/) override { return ++depth < 20; }
+  bool end_object() override { return --depth >= 0; }
+  bool end_array() override { return --depth >= 0; }
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(number_integer_t /*value*/) override { return true; }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
+  bool string(string_t& /*value*/) override { return true; }
+  bool binary(binary_t& /*value*/) override { return true; }
+  bool key(string_t& /*value*/) override { return true; }
+  bool parse_error(size_t /*at*/, const std::string& /*token*/,
+                   const json::exception& /*error*/) override {
+    return false;
+  }
+
+  int depth = 0;
+};
+
 void require(bool condition) {
   if (!condition) throw std::invalid_argument("its parts do not fit together");
 }
@@ -189,11 +211,13 @@ std::string encodePiece(const PieceContent& content) {
 
 PieceContent decodePiece(std::string_view bytes, const std::string& source) {
   try {
-    // Ours starts with a small map. Anything else is refused before the parser can recurse on it.
+    // Ours starts with a small map.
     constexpr unsigned kSmallMap = 0xa0;
     if (bytes.empty() || (static_cast<unsigned char>(bytes[0]) & 0xf0U) != kSmallMap) {
       throw std::invalid_argument("it has another format");
     }
+    if (DepthCheck check; !json::sax_parse(bytes, &check, json::input_format_t::cbor))
+      throw DamagedFile(source + " is cut short or damaged");
     const json stored = json::from_cbor(bytes);
     if (const int format = stored.at("format"); format > kPieceFormat) {
       throw InputError(

@@ -92,7 +92,8 @@ void PieceStore::shrinkTo(uintmax_t bytes) const {
   std::error_code error;
   std::vector<std::pair<fs::file_time_type, fs::path>> files;
   for (const auto& entry : fs::directory_iterator(folder_, error)) {
-    if (entry.path().extension() == ".piece")
+    // A killed worker leaves parts behind.
+    if (entry.path().extension() == ".piece" || entry.path().extension() == ".part")
       files.emplace_back(entry.last_write_time(error), entry);
   }
   std::ranges::sort(files, std::greater());

@@ -22,12 +22,7 @@ std::string extensionOf(const fs::path& file) { return lowerCase(file.extension(
 PieceContent readForeign(std::string bytes, const fs::path& file) {
   const std::string extension = extensionOf(file);
   if (extension == ".onnx") return Training{readOnnx(bytes, fs::absolute(file).parent_path())};
-  if (extension == ".zip") {
-    const auto normalizer = findNormalizer(file);
-    return readSb3(std::move(bytes), normalizer
-                                         ? std::optional(readFile(*normalizer, kLargestPolicyFile))
-                                         : std::nullopt);
-  }
+  if (extension == ".zip") return readSb3(std::move(bytes), findNormalizers(file));
   auto script = readTorchScript(bytes);
   if (auto* plain = std::get_if<MlpPolicy>(&script)) return Training{std::move(*plain)};
   return std::get<TorchProgram>(script);

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "core/base/version.h"
 #include "core/evaluate/breaking_points.h"
 #include "core/rollout/learner_settings.h"
 #include "core/rollout/training.h"
@@ -54,6 +55,9 @@ struct Vary {
 };
 Fields fields(Vary& vary);
 
+/// Over all agents, variants and seeds.
+constexpr size_t kMostTrainings = 100'000;
+
 /// Everything that a project file says. It is a value: undo keeps old copies of it.
 struct Project {
   std::string title = "Untitled";
@@ -70,6 +74,9 @@ struct Project {
   LabSettings lab = {};
   /// From a run folder: each variant of the study as it was resolved then. Edits clear it.
   std::vector<std::string> recordedVariants = {};
+  /// From a run folder: the version that computed it. Its results get keys of their own, so that
+  /// they never pass for this version's.
+  std::string writtenBy = version();
 
   /// The index of the sweep of that name, or -1.
   int findSweep(std::string_view name) const;

@@ -23,7 +23,9 @@ Project loadProject(const std::filesystem::path& file,
 /// The project as a person would write it: without defaults, and with file names relative to
 /// `folder`.
 std::string projectText(Project project, const std::filesystem::path& folder);
-void saveProject(const Project& project, const std::filesystem::path& file);
+/// Keeps the comments of `original`, the file that the project came from, if there is one.
+void saveProject(const Project& project, const std::filesystem::path& file,
+                 const std::filesystem::path& original = {});
 
 /// The project without defaults and with the mechanism inside. It means the same in any folder.
 std::string portableText(Project project);

@@ -187,6 +187,7 @@ Project readProject(const toml::table& root, const fs::path& folder) {
   readFields(root, fields(project),
              {"format", "written_by", "task", "agent", "sweep", "transfer", "vary", "variant",
               "lab", "breaking_points"});
+  readField(root, {"written_by", "", &project.writtenBy});
   readTable(root, "breaking_points", [&](const toml::table& table) {
     project.breaking.enabled = true;
     readFields(table, fields(project.breaking));
@@ -229,8 +230,10 @@ Project parseProject(std::string_view text, const ProjectSource& source) {
 }
 
 Project loadProject(const fs::path& file, const std::vector<std::string>& overrides) {
-  return parseProject(readFile(file, kLargestProject),
-                      {file.string(), fs::absolute(file).parent_path(), overrides});
+  Project project = parseProject(readFile(file, kLargestProject),
+                                 {file.string(), fs::absolute(file).parent_path(), overrides});
+  project.writtenBy = version();  // a copy of a run's record is a project like any other
+  return project;
 }
 
 }  // namespace ballast

@@ -4,7 +4,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/base/toml_fields.h"
-#include "core/base/version.h"
+#include "core/project/comments.h"
 #include "core/project/project_file.h"
 #include "core/project/study.h"
 #include "core/tasks/catalog.h"
@@ -73,7 +73,7 @@ class Writer {
 
   std::string text() {
     lines_ = {fmt::format("format = {}", kProjectFormat)};
-    if (!folder_) lines_.push_back("written_by = " + quotedText(version()));
+    if (!folder_) lines_.push_back("written_by = " + quotedText(project_.writtenBy));
     Project untitled = {.title = {}, .seeds = 0};
     append(lines_, differing(fields(project_), fields(untitled)));
     writeTask(project_.task);
@@ -180,8 +180,14 @@ std::string projectText(Project project, const fs::path& folder) {
   return Writer(project, folder, false).text();
 }
 
-void saveProject(const Project& project, const fs::path& file) {
-  writeFile(file, projectText(project, fs::absolute(file).parent_path()));
+void saveProject(const Project& project, const fs::path& file, const fs::path& original) {
+  std::string text = projectText(project, fs::absolute(file).parent_path());
+  try {
+    text = withCommentsOf(readFile(original, kLargestProject), text);
+  } catch (const InputError&) {
+    // The original is gone or damaged, which must not keep the work from being saved.
+  }
+  writeFile(file, text);
 }
 
 std::string portableText(Project project) { return Writer(project, std::nullopt, false).text(); }

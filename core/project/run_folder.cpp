@@ -5,8 +5,6 @@
 
 #include "core/base/error.h"
 #include "core/base/files.h"
-#include "core/base/toml_fields.h"
-#include "core/base/version.h"
 #include "core/project/project_file.h"
 #include "core/project/tables.h"
 
@@ -32,14 +30,26 @@ std::string identityOf(const Project& project) {
   return identity;
 }
 
-/// Another version may compute other numbers, which must not end up in one table with ours.
-void checkWrittenByUs(const fs::path& file) {
-  const toml::table record = parseToml(readFile(file, kLargestProject), file.string());
-  const std::string writer = record["written_by"].value_or("unknown");
-  if (writer == version()) return;
-  throw InputError(fmt::format(
-      "{} was run by Ballast {}, and this is {}. It opens as it is; to run, choose another folder",
-      file.parent_path().string(), writer, version()));
+Project recordIn(const fs::path& folder) {
+  const fs::path file = folder / kProjectFile;
+  return parseProject(readFile(file, kLargestProject), {file.string(), fs::absolute(folder)});
+}
+
+void checkHolds(const fs::path& folder, const Project& project) {
+  const Project record = recordIn(folder);
+  // Another version may compute other numbers, which must not end up in one table with ours.
+  if (record.writtenBy != project.writtenBy) {
+    throw InputError(
+        fmt::format("{} was run by Ballast {}, and this is {}. It opens as it is; to run, choose "
+                    "another folder",
+                    folder.string(), record.writtenBy, project.writtenBy));
+  }
+  if (identityOf(record) != identityOf(project)) {
+    throw InputError(
+        fmt::format("{} holds the results of a different project (see its {}); choose "
+                    "another folder",
+                    folder.string(), kProjectFile));
+  }
 }
 
 }  // namespace
@@ -59,14 +69,7 @@ PieceStore claimRunFolder(const fs::path& folder, const Project& project) {
                                    folder.string(), name));
     }
   }
-  const bool created = !fs::exists(file) && createFile(file, resolvedText(project));
-  if (!created) checkWrittenByUs(file);
-  if (!created && identityOf(loadProject(file)) != identityOf(project)) {
-    throw InputError(
-        fmt::format("{} holds the results of a different project (see its {}); choose "
-                    "another folder",
-                    folder.string(), kProjectFile));
-  }
+  if (fs::exists(file) || !createFile(file, resolvedText(project))) checkHolds(folder, project);
   return {PieceStore::Kind::RunFolder, folder};
 }
 
@@ -75,7 +78,7 @@ Results openRunFolder(const fs::path& folder) {
     throw InputError(
         fmt::format("{} is no run folder: it has no {}", folder.string(), kProjectFile));
   }
-  Results results(loadProject(folder / kProjectFile));
+  Results results(recordIn(folder));
   PieceStore(PieceStore::Kind::RunFolder, folder).loadMissing(results);
   return results;
 }

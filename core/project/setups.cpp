@@ -19,7 +19,6 @@ constexpr double kMostCells = 5e7;
 constexpr double kMostTrainingSteps = 1e13;
 constexpr double kMostIterations = 5e7;
 constexpr double kMostUpdates = 1e11;
-constexpr double kMostRuns = 1e5;
 
 /// `history` is whatever else decides the policy.
 void addKeys(Setup& setup, const std::string& history = {}) {
@@ -57,7 +56,7 @@ void checkLimits(const std::vector<Setup>& setups, double seeds) {
   double episodes = 0;
   double cells = 0;
   for (const Setup& setup : setups) {
-    add(runs, 1, kMostRuns, "trainings", [] { return "seeds"; });
+    add(runs, 1, kMostTrainings, "trainings", [] { return "seeds"; });
     if (setup.agent.source == Agent::Source::Trained) {
       const LearnerSettings& learner = setup.agent.learner;
       const auto key = [&] {
@@ -101,9 +100,6 @@ class Layout {
   }
 
   std::vector<Setup> setups() && {
-    if (static_cast<double>(variants_.size() * project_.agents.size()) > kMostRuns) {
-      throw SettingError("vary", fmt::format("a study has at most {:g} trainings", kMostRuns));
-    }
     for (int agent = 0; agent < std::ssize(project_.agents); ++agent) addAgent(agent);
     const size_t listed = setups_.size();
     nameUniquely();
@@ -114,6 +110,10 @@ class Layout {
   }
 
  private:
+  std::string origin() const {
+    return project_.writtenBy == version() ? "" : fmt::format("from {}\n", project_.writtenBy);
+  }
+
   /// The variant's levels, with -1 for each dimension along which `keys` is the same throughout.
   std::vector<int> levelsThatMatter(size_t variant, const std::vector<uint64_t>& keys) const {
     std::vector<int> levels = variants_[variant].levels;
@@ -157,7 +157,7 @@ class Layout {
       if (project_.breaking.enabled && setup.hasTraining()) setup.breaking = project_.breaking;
       setup.parent = parentOf(setup.agent, variants_[v]);
       addKeys(setup, setup.parent < 0
-                         ? ""
+                         ? origin()
                          : fmt::format("continues {}\n", setups_[setup.parent].policyKey));
       groupKeys.push_back(groupKey(setup));
       keys.push_back(stableHash(fmt::format("{} {}", setup.policyKey, groupKeys.back())));
@@ -207,7 +207,7 @@ class Layout {
       random.agent = {.name = "Random", .source = Agent::Source::Random};
       random.declared = random.parent = -1;
       random.breaking.reset();
-      addKeys(random);
+      addKeys(random, origin());
       setups_.push_back(std::move(random));
     }
     for (Setup& setup : setups_) setup.baseline = baselines[setup.group];
@@ -234,8 +234,8 @@ class Layout {
       for (const bool continues : {true, false}) {
         side.parent = continues ? index : -1;
         side.agent.name = setups_[index].agent.name + (continues ? " onward" : " afresh");
-        addKeys(side,
-                continues ? fmt::format("onward from {}\n", setups_[index].policyKey) : "afresh\n");
+        addKeys(side, continues ? fmt::format("onward from {}\n", setups_[index].policyKey)
+                                : "afresh\n" + origin());
         setups_.push_back(side);
       }
     }

@@ -9,6 +9,7 @@ namespace ballast {
 namespace {
 
 constexpr size_t kMostVariants = 2000;
+constexpr size_t kMostSweeps = 1'000'000;
 
 void addOverride(const std::string& key, const toml::node& value, Level& level) {
   const bool inside =
@@ -94,6 +95,14 @@ std::vector<Variant> variantsOf(const Project& project) {
       throw SettingError("values",
                          fmt::format("a study has at most {} combinations", kMostVariants));
     });
+  }
+  // Before each variant is laid out, which would take long.
+  if (count * project.agents.size() > kMostTrainings) {
+    throw SettingError("vary", fmt::format("a study has at most {} trainings", kMostTrainings));
+  }
+  if (count * std::max<size_t>(project.agents.size(), 1) * project.sweeps.size() > kMostSweeps) {
+    throw SettingError(
+        "vary", fmt::format("over all its agents, a study has at most {} sweeps", kMostSweeps));
   }
   const bool recorded = !project.recordedVariants.empty();
   if (recorded && project.recordedVariants.size() != count) {

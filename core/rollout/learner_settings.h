@@ -43,6 +43,8 @@ Fields fields(PpoSettings& ppo);
 
 /// What the three learners that replay past steps have in common.
 struct ReplaySettings {
+  static constexpr double kDefaultPessimism = 1;
+
   int iterations = 40;
   int steps = 2000;
   int updates = 500;
@@ -111,7 +113,8 @@ struct LearnerSettings {
   double gamma() const { return kind == Learner::Ppo ? ppo.gamma : replay()->gamma; }
   /// The papers of DQN, DDPG and MPO define the strict robust backup.
   double defaultPessimism(Robustness robustness) const {
-    return kind == Learner::Ppo ? ppo.defaultPessimism(robustness) : 1;
+    return kind == Learner::Ppo ? ppo.defaultPessimism(robustness)
+                                : ReplaySettings::kDefaultPessimism;
   }
 
   bool operator==(const LearnerSettings&) const = default;

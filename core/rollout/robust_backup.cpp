@@ -7,8 +7,7 @@ RobustBackup::RobustBackup(const Task& task, const RobustnessSettings& robustnes
     : settings_(settings),
       value_(std::move(value)),
       // The worst reward for as long as the agent looks ahead: blowing up must never pay.
-      divergedReturn_(task.spec().floor /
-                      std::max(1.0, task.spec().maxSteps * (1 - settings.gamma))) {
+      divergedReturn_(task.spec().floor / task.spec().horizons(settings.gamma)) {
   if (backupOf(robustness.kind) == Backup::ObservedStep) return;
   models_ = built(task, backupModels(task, robustness, settings.seed));
   nature_ = natureOf(robustness, models_.size(), settings.seed);

@@ -52,7 +52,7 @@ struct Mdp {
 };
 
 constexpr int kMostStates = 10'000'000;
-constexpr int kMostOutcomes = 200'000'000;
+constexpr int kMostOutcomes = 2'000'000'000;  // what an index can hold
 
 /// For each pair, the probability that its state plays it.
 using TabularPolicy = std::vector<double>;

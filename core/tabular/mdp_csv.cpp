@@ -58,6 +58,10 @@ Mdp readMdp(std::istream& text, const std::string& source) {
 }
 
 Mdp loadMdp(const std::filesystem::path& file) {
+  // Counting the rows of such a file would take minutes.
+  constexpr uintmax_t kLargestFile = 10'000'000'000;
+  if (std::filesystem::is_regular_file(file) && std::filesystem::file_size(file) > kLargestFile)
+    throw InputError(file.string() + " is larger than the limit of 10 GB");
   std::ifstream text(file, std::ios::binary);
   if (!text)
     throw InputError(

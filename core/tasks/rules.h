@@ -71,6 +71,9 @@ struct TaskSpec {
   std::vector<int> stateOrder = {};  ///< Of printed states, if not positions and then speeds.
   int memory = 0;                    ///< Numbers that the rules keep after the joints' speeds.
   double travel = 1;                 ///< Of a slider without limits under position control, in m.
+
+  /// How many of an agent's horizons, 1 / (1 - gamma) steps each, make an episode. At least one.
+  double horizons(double gamma) const { return std::max(1.0, maxSteps * (1 - gamma)); }
 };
 
 struct Outcome {

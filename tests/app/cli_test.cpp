@@ -7,7 +7,7 @@
 
 #include "core/base/version.h"
 #include "core/project/run_folder.h"
-#include "tests/support.h"
+#include "tests/app/programs.h"
 
 using namespace ballast;
 using namespace ballast::test;
@@ -66,25 +66,6 @@ values = [{ label = "dqn", agent.learner = "dqn" },
           { label = "ddpg", agent.learner = "ddpg", task.actions = "continuous" },
           { label = "mpo", agent.learner = "mpo", task.actions = "continuous" }]
 )";
-
-struct Finished {
-  int status;
-  std::string out;
-  std::string error;
-};
-
-Finished finish(QProcess& process) {
-  process.waitForFinished(300'000);
-  return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
-          process.readAllStandardOutput().toStdString(),
-          process.readAllStandardError().toStdString()};
-}
-
-Finished cli(const QStringList& arguments) {
-  QProcess process;
-  process.start(BALLAST_CLI, arguments);
-  return finish(process);
-}
 
 /// All the tables of a run folder, without the timings.
 std::string tablesOf(const QString& folder) {
@@ -299,8 +280,7 @@ class CliTest : public QObject {
       environment.remove("DISPLAY");
       QProcess process;
       process.setProcessEnvironment(environment);
-      process.start(QFileInfo(BALLAST_CLI).dir().filePath("ballast"),
-                    {"--report", run, "--out", folder_.filePath(out)});
+      process.start(windowProgram(), {"--report", run, "--out", folder_.filePath(out)});
       return finish(process).status;
     };
     QCOMPARE(report(reference_, "report.pdf"), 0);
@@ -314,6 +294,32 @@ class CliTest : public QObject {
     QCOMPARE(parseCsv(contentOf(scores.toStdString()))[1].at("mean"),
              table("summary.csv")[2].at("mean"));
     QCOMPARE(report(folder_.path(), "none.pdf"), 2);
+  }
+
+  void aGermanLocaleWritesTheSameFiles() {
+    if (!QFileInfo::exists("/usr/share/i18n/locales/de_DE")) QSKIP("the locales are not installed");
+    QCOMPARE(QProcess::execute("localedef",
+                               {"-i", "de_DE", "-f", "UTF-8", folder_.filePath("de_DE.UTF-8")}),
+             0);
+    const auto inLocale = [&](const QString& locale, const QStringList& command) {
+      QProcess process;
+      process.start("env", QStringList{"LOCPATH=" + folder_.path(), "LC_ALL=" + locale} + command);
+      return finish(process);
+    };
+    QCOMPARE(inLocale("de_DE.UTF-8", {"printf", "%.1f", "1"}).out, "1,0");
+    const QString german = folder_.filePath("Größe ändern");
+    QCOMPARE(inLocale("de_DE.UTF-8", QStringList{BALLAST_CLI} + runInto("Größe ändern")).status, 0);
+    QCOMPARE(tablesOf(german), tablesOf(reference_));
+    for (const QString locale : {"C.UTF-8", "de_DE.UTF-8"})
+      QCOMPARE(
+          inLocale(locale, {windowProgram(), "--report", german, "--out", german + locale}).status,
+          0);
+    const QStringList files = QDir(german + "C.UTF-8").entryList({"*.csv", "*.tex"});
+    QVERIFY(files.size() >= 12);
+    for (const QString& file : files) {
+      QCOMPARE(contentOf((german + "de_DE.UTF-8/" + file).toStdString()),
+               contentOf((german + "C.UTF-8/" + file).toStdString()));
+    }
   }
 
   void anotherVersionsFolderOpensButIsNotContinued() {

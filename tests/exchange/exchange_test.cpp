@@ -213,6 +213,21 @@ class ExchangeTest : public QObject {
     VERIFY_CONTAINS(refusalToLoad(written("alone.zip", policy)), "for 6 observations");
   }
 
+  void aNormalizerUnderAnotherNameMustBelong() {
+    for (const std::string name : {"a2c-normalized", "dqn-normalized"}) {
+      const fs::path expected = sample(name + ".zip.expected.csv");
+      written(name + "/vec_normalize.pkl", contentOf(sample(name + ".vecnormalize.pkl")));
+      const fs::path policy = written(name + "/model.zip", contentOf(sample(name + ".zip")));
+      QVERIFY(distance(actionsOf(policy, columnsOf(expected, "obs_")),
+                       columnsOf(expected, "action_")) < 1e-5);
+    }
+    VERIFY_CONTAINS(refusalToLoad(written("dqn-normalized/sac.zip", contentOf(sample("sac.zip")))),
+                    "vec_normalize.pkl lies beside it");
+    // PPO's file says that it had none.
+    QCOMPARE(refusalToLoad(written("dqn-normalized/ppo.zip", contentOf(sample("ppo-relu.zip")))),
+             "no error");
+  }
+
   void publishedAgentsEarnTheirReturn_data() {
     QTest::addColumn<QString>("task");
     QTest::addColumn<double>("mean");

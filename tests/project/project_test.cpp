@@ -2,6 +2,7 @@
 #include <QTemporaryDir>
 
 #include "core/learn/ppo.h"
+#include "core/project/comments.h"
 #include "core/project/piece_file.h"
 #include "core/project/policy_file.h"
 #include "core/project/project_file.h"
@@ -137,12 +138,49 @@ class ProjectTest : public QObject {
       if (file.next().contains("/mechanisms/")) continue;
       Project project = loadProject(file.filePath().toStdString());
       project.title = "\"Quoted\" \\ and\ttabbed\nover lines, ünïcödé";
-      saveProject(project, copy);
+      saveProject(project, copy, file.filePath().toStdString());
+      for (const std::string& line : split(contentOf(file.filePath().toStdString()), '\n')) {
+        if (line.starts_with("# ")) VERIFY_CONTAINS(contentOf(copy), line);
+      }
       QVERIFY2(loadProject(copy) == project, qPrintable(file.fileName()));
       QCOMPARE(resolvedText(parseProject(resolvedText(project))), resolvedText(project));
       ++count;
     }
     QVERIFY(count >= 21);
+  }
+
+  void savingKeepsEachCommentWithItsKey() {
+    const std::string old =
+        "# Homework 3\ntitle = \"No. #1, \\\" # still the title\"  # as on the sheet"
+        R"(
+[task] # of the thesis
+name = 'cartpole'
+# Not needed any more
+[[agent]]
+name = "Gone"
+# The baseline
+[[agent]]
+name = "B"
+# Wide on purpose
+uncertainty.mass = { spread = 0.5 }
+robustness = "nominal" # the default
+[[sweep]]
+x = { over = "mass", values = [
+  1, # nominal
+  2] }
+# The end)";
+    Project project = parseProject(old);
+    project.agents.erase(project.agents.begin());
+    const std::string saved = withCommentsOf(old, projectText(project, "."));
+    QVERIFY(parseProject(saved) == project);
+    for (const char* part :
+         {"# Homework 3\nformat", "title\"  # as on the sheet\n", "[task]  # of the thesis\n",
+          "# The baseline\n# the default\n[[agent]]\nname = \"B\"",
+          "# Wide on purpose\nuncertainty.mass",
+          "# nominal\nx = ", "\n# Not needed any more\n# The end\n"})
+      VERIFY_CONTAINS(saved, part);
+    QCOMPARE(std::ranges::count(saved, '#'), std::ranges::count(old, '#'));
+    QCOMPARE(withCommentsOf(saved, projectText(project, ".")), saved);
   }
 
   void overridesReachEveryLevel() {
@@ -256,6 +294,23 @@ class ProjectTest : public QObject {
         VERIFY_NEAR(again[cell].mean, written, 1);
       }
     }
+  }
+
+  void anOlderVersionsResultsDoNotPassForOurs() {
+    const auto folder = sourcePath("tests/data/stored/0.1.0");
+    const Results old = openRunFolder(folder);
+    Results ours(loadProject(folder / "run.toml"));
+    ours.adopt(old);
+    QCOMPARE(ours.missing().size(), ours.pieces().size());
+    // The window's worker gets the project as text, and must find the old policies for a new sweep.
+    Results inWorker(parseProject(resolvedText(old.project())));
+    inWorker.adopt(old);
+    QVERIFY(inWorker.missing().empty());
+  }
+
+  void aDeeplyNestedFileIsRefused() {
+    const std::string nested = "\xa1\x61k" + std::string(1'000'000, '\x81');
+    QVERIFY_THROWS_EXCEPTION(DamagedFile, decodePiece(nested, ""));
   }
 
   void aNewerPolicyIsRefusedByName() {

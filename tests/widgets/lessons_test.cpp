@@ -241,6 +241,10 @@ class LessonsTest : public QObject {
     const Lesson lesson = loadLesson(file);
     QVERIFY(lesson.title == "Größe" && lesson.page == "Debug" && lesson.steps.size() == 2);
     QVERIFY(lesson.steps[1].answers == QStringList({"a", "b"}) && lesson.steps[1].rightAnswer == 1);
+    writeFile(toPath(file), "# T\n## S\n```\n## a comment in code\n- [ ] x\n```\n## U");
+    QVERIFY(loadLesson(file).steps.size() == 2 && loadLesson(file).steps[0].answers.empty());
+    writeFile(toPath(file), "# Gr\xF6sse\n## S");
+    VERIFY_CONTAINS(refusalOf([&] { loadLesson(file); }), "UTF-8");
     writeFile(toPath(file), "+++\n\npages = 1\n+++\n# T\n## S");
     VERIFY_CONTAINS(refusalOf([&] { loadLesson(file); }), "line 3");
     VERIFY_CONTAINS(refusalOf([] { typeset("\\oops", 12, Qt::black, true, 1); }), "\\oops");

@@ -25,6 +25,11 @@ void readSettings(const QString& text, Lesson& lesson) {
   }
 }
 
+void addText(const QString& line, Lesson& lesson) {
+  if (lesson.steps.empty()) lesson.steps.push_back({QObject::tr("Introduction")});
+  lesson.steps.back().markdown += line + '\n';
+}
+
 void readLine(const QString& line, Lesson& lesson) {
   static const QRegularExpression kAnswer(R"(^\s*[-*] \[([ xX])\] (.*))");
   if (line.startsWith("# ") && lesson.title.isEmpty()) {
@@ -36,8 +41,7 @@ void readLine(const QString& line, Lesson& lesson) {
     if (answer.captured(1) != " ") step.rightAnswer = static_cast<int>(step.answers.size());
     step.answers << answer.captured(2).trimmed();
   } else if (!lesson.steps.empty() || !line.trimmed().isEmpty()) {
-    if (lesson.steps.empty()) lesson.steps.push_back({QObject::tr("Introduction")});
-    lesson.steps.back().markdown += line + '\n';
+    addText(line, lesson);
   }
 }
 
@@ -56,7 +60,10 @@ Lesson loadLesson(const QString& file) {
   if (source.size() > qint64{kMegabyte})
     throw InputError(file.toStdString() + " is larger than the limit of 1 MB");
   Lesson lesson = {file};
-  QStringList lines = QTextStream(&source).readAll().split('\n');
+  const QString text = QTextStream(&source).readAll();
+  if (text.contains(QChar::ReplacementCharacter))
+    throw InputError(file.toStdString() + " is not UTF-8; save it as that");
+  QStringList lines = text.split('\n');
   const auto isFence = [](const QString& line) { return line.trimmed() == "+++"; };
   const auto first =
       std::ranges::find_if(lines, [](const QString& line) { return !line.trimmed().isEmpty(); });
@@ -66,7 +73,11 @@ Lesson loadLesson(const QString& file) {
     readSettings(lines.mid(0, end).join('\n'), lesson);
     lines = lines.mid(end + 1);
   }
-  for (const QString& line : lines) readLine(line, lesson);
+  bool isCode = false;
+  for (const QString& line : lines) {
+    isCode = isCode != line.startsWith("```");
+    isCode ? addText(line, lesson) : readLine(line, lesson);
+  }
   if (lesson.title.isEmpty() || lesson.steps.empty()) {
     throw InputError(file.toStdString() +
                      " needs a title after \"# \", and steps that each start with \"## \"");

@@ -44,7 +44,7 @@ void Document::reset(Project project, std::filesystem::path file) {
 }
 
 void Document::saveAs(const std::filesystem::path& file) {
-  saveProject(project_, file);
+  saveProject(project_, file, file_);
   file_ = file;
   undo_.setClean();
 }

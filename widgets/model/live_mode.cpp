@@ -37,15 +37,14 @@ void LiveMode::catchUp() {
   if (std::ranges::none_of(session_.results().missing(), isCovered)) return;
 
   // A job that the user started goes on, unless an edit has made it stale.
-  const QString title = tr("Live");
   Worker& worker = session_.worker();
-  if (worker.isBusy() && !edited && worker.jobs().front().title != title) return;
+  if (worker.isRunning(Worker::Origin::User) && !edited) return;
   worker.cancel();
   // The seed on show comes first, on all cores; the others then refine its map.
   scope.repeats = {selection.repeat};
-  session_.run(title, scope);
+  session_.run(tr("Live"), scope, Worker::Origin::LiveFirst);
   scope.repeats.clear();
-  session_.run(title, scope);
+  session_.run(tr("Live"), scope, Worker::Origin::LiveRest);
 }
 
 }  // namespace ballast

@@ -173,10 +173,11 @@ void Session::openResults(const Results& results) {
   inBackground([results, cache = cache_] { cache.saveAll(results); }, [](const QString&) {});
 }
 
-void Session::run(const QString& title, Scope scope) {
-  worker_.enqueue({title,
-                   {resolvedText(project()), cacheFolder_.string(), std::move(scope),
-                    TorchProgram::trusted()}});
+void Session::run(const QString& title, Scope scope, Worker::Origin origin) {
+  worker_.enqueue(
+      {title,
+       {resolvedText(project()), cacheFolder_.string(), std::move(scope), TorchProgram::trusted()},
+       origin});
 }
 
 void Session::inBackground(std::function<void()> work, std::function<void(const QString&)> done) {
@@ -215,7 +216,7 @@ void Session::takePiece(uint64_t key) {
     Q_EMIT failed(error.what());
   }
   underWay_.erase(key);
-  worker_.isAwaited() ? announcement_.start(0) : announceResults();
+  worker_.isRunning(Worker::Origin::LiveFirst) ? announcement_.start(0) : announceResults();
 }
 
 void Session::announceResults() {

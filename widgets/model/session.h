@@ -60,8 +60,8 @@ class Session : public QObject, public ResultSource {
 
   /// Opens results that were computed elsewhere, as an unsaved project.
   void openResults(const Results& results);
-  /// Computes what is missing.  It waits for the jobs before it.
-  void run(const QString& title, Scope scope = {});
+  /// Computes what is missing. It waits for the jobs before it.
+  void run(const QString& title, Scope scope = {}, Worker::Origin origin = Worker::Origin::User);
 
   /// Runs `work` off the window's thread, and then `done` on it with the error, if any.
   void inBackground(std::function<void()> work, std::function<void(const QString& error)> done);

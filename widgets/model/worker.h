@@ -14,9 +14,12 @@ class Worker : public QObject {
   Q_OBJECT
 
  public:
+  /// Who started a job. Live mode's first is the one seed that the user is waiting to see.
+  enum class Origin { User, LiveFirst, LiveRest };
   struct Job {
     QString title;
     message::Start start;
+    Origin origin = Origin::User;
   };
 
   explicit Worker(QString program);
@@ -27,8 +30,7 @@ class Worker : public QObject {
   void cancel();
 
   bool isBusy() const { return !jobs_.empty(); }
-  /// Whether the running job is one seed that the user is waiting to see, as in live mode.
-  bool isAwaited() const { return isBusy() && !jobs_.front().start.scope.repeats.empty(); }
+  bool isRunning(Origin origin) const { return isBusy() && jobs_.front().origin == origin; }
   /// The running job, and then those that wait.
   const std::deque<Job>& jobs() const { return jobs_; }
   const Progress& progress() const { return progress_; }

@@ -146,7 +146,9 @@ void ScenePanel::hideEvent(QHideEvent* /*event*/) { frames_.stop(); }
 
 void ScenePanel::tick() {
   // Without a graphics card, frames take the cores that an awaited result needs.
-  frames_.setInterval(session_.worker().isAwaited() ? 4 * kFrameMilliseconds : kFrameMilliseconds);
+  frames_.setInterval(session_.worker().isRunning(Worker::Origin::LiveFirst)
+                          ? 4 * kFrameMilliseconds
+                          : kFrameMilliseconds);
   // After a stall the episode carries on, instead of jumping ahead.
   const double seconds = std::min(0.15, 1e-3 * static_cast<double>(sinceFrame_.restart()));
   play([&] { playback_->advance(seconds * speedOf(*speed_)); });

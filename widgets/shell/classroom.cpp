@@ -32,6 +32,11 @@ bool Classroom::start(const QString& file) {
     if (std::ranges::count(names, lesson.page) == 0)
       throw InputError(unknownName("page", lesson.page, names));
     Project project = loadProjectOrExample(lesson.projectFile());
+    names = {"task"};
+    for (const Agent& agent : project.agents) names.push_back(agent.name);
+    for (const Sweep& sweep : project.sweeps) names.push_back(sweep.name);
+    if (!lesson.select.empty() && std::ranges::count(names, lesson.select) == 0)
+      throw InputError(unknownName("agent or sweep", lesson.select, names));
     if (!files_.mayLeave()) return;
     session_.document().reset(std::move(project), {});
     panel_->show();
