@@ -16,7 +16,11 @@ function(ballast_test path)
   target_link_libraries(${name}_test PRIVATE ballast_test_support ${ARGN})
   add_dependencies(${name}_test ballast-cli)
   add_test(NAME ${name} COMMAND ${name}_test)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  if(BALLAST_SANITIZE)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 7200 ENVIRONMENT QTEST_FUNCTION_TIMEOUT=3600000)
+  else()
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  endif()
 endfunction()
 
 # Programs look for ballast-torch beside themselves.

@@ -15,7 +15,7 @@ namespace {
 constexpr const char* kHead = "[task]\nname = \"cartpole\"\n[[agent]]\nname = \"A\"\n";
 
 void setCaps() {
-#ifndef __SANITIZE_ADDRESS__  // which reserves terabytes, and slows everything
+#ifndef BALLAST_SANITIZED  // a sanitizer reserves terabytes, and slows everything
   const rlimit memory = {1000 * kMegabyte, 1000 * kMegabyte};
   setrlimit(RLIMIT_AS, &memory);
   const rlimit seconds = {5, 5};
