@@ -52,6 +52,11 @@ ballast_layer(project PUBLIC ballast_evaluate ballast_exchange ballast_tabular P
 ballast_layer(report PUBLIC ballast_project)
 ballast_layer(jobs PUBLIC ballast_project ballast_learn)
 
+if(BALLAST_SANITIZE AND NOT BALLAST_SANITIZE_KERNELS)
+  set_source_files_properties(nn/mlp_kernel.cpp nn/adam.cpp learn/ppo_loss.cpp physics/ode_simulator.cpp
+    PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-O3")
+endif()
+
 # Eigen fixes its vector width when it is compiled, so the ODE simulator is compiled once for each
 # width, and chosen at run time. Renaming Eigen's namespace keeps the linker from mixing the copies.
 function(ballast_ode_variant variant)

@@ -20,7 +20,7 @@ struct StateFigure : Figure {
     return {state[indices[0]], state[indices[1]]};
   }
   Plot plotIn(const QRectF& area) const {
-    return {area.adjusted(Plot::kLeft, 4, -62, -Plot::kBottom), x, y};
+    return {area.adjusted(Plot::kLeft, 4, -74, -Plot::kBottom), x, y};
   }
   void drawAxes(QPainter& painter, const Plot& plot, const Theme& theme, bool grid) const {
     plot.drawXAxis(painter, qt(titleOf(variables[0])), theme, grid);

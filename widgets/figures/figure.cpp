@@ -38,7 +38,8 @@ std::vector<double> ticksIn(Range range, double count) {
        static_cast<double>(i) <= range.high / step + 1e-9; ++i) {
     ticks.push_back(static_cast<double>(i) * step);
   }
-  return ticks;
+  // One tick gives no scale.
+  return ticks.size() < 2 && count < 6 ? ticksIn(range, std::max(count, 1.5) * 1.5) : ticks;
 }
 
 Range including(std::optional<Range> range, double value) {
@@ -84,8 +85,10 @@ void drawColourBar(QPainter& painter, const QRectF& bar, Range range,
   double widest = 0;
   for (const double tick : ticksIn(range, bar.height() / 36)) {
     const double y = bar.bottom() - bar.height() * (tick - range.low) / (range.high - range.low);
-    drawLine(painter, {bar.right() + 4, y - 8, 44, 16}, Qt::AlignLeft, numberText(tick));
-    widest = std::max(widest, textWidth(painter.font(), numberText(tick)));
+    // Ticks are round, and on a narrow range they differ only in their last digits.
+    const QString label = withMinusSign(QString::number(tick + 0.0, 'g', 7));
+    drawLine(painter, {bar.right() + 4, y - 8, 52, 16}, Qt::AlignLeft, label);
+    widest = std::max(widest, textWidth(painter.font(), label));
   }
   painter.setFont(figureFont(11));
   painter.setPen(theme.text);

@@ -32,12 +32,15 @@ void Plot::drawXAxis(QPainter& painter, const QString& title, const Theme& theme
 
 void Plot::drawYAxis(QPainter& painter, const QString& title, const Theme& theme, bool grid) const {
   painter.setFont(figureFont(10));
+  double lastLabel = std::numeric_limits<double>::infinity();
   for (const double tick : ticksIn(y, std::max(2.5, area.height() / 34))) {
     const double position = at(x.low, tick).y();
     painter.setPen(theme.grid);
     if (grid) painter.drawLine(QPointF(area.left(), position), QPointF(area.right(), position));
     painter.setPen(theme.muted);
     const double inside = std::max(area.top() + 4, std::min(position, area.bottom() - 4));
+    if (lastLabel - inside < 10) continue;
+    lastLabel = inside;
     drawLine(painter, {area.left() - 46, inside - 8, 42, 16}, Qt::AlignRight, numberText(tick));
   }
   painter.setFont(figureFont(11));

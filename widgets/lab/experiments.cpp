@@ -57,7 +57,7 @@ class Experiments {
         lab_.horizon > 0 ? QObject::tr("Each keeps its first stage's policy throughout.")
                          : QObject::tr("Each policy's worst case."),
         QObject::tr("True perturbation (%1 radius)").arg(qt(optionOf(lab_.ambiguity.kind).label)),
-        QObject::tr("Return from the start"));
+        QObject::tr("Return"));
   }
 
   ExperimentResult convergence() {
@@ -107,8 +107,7 @@ class Experiments {
     chart_->logarithmicX = true;
     return finish(QObject::tr("Planning from data"),
                   QObject::tr("Mean and 95 % interval over %1 data sets.").arg(kRepeats),
-                  QObject::tr("Samples of each state and action"),
-                  QObject::tr("Return from the start"));
+                  QObject::tr("Samples of each state and action"), QObject::tr("Return"));
   }
 
   ExperimentResult modelFree() {

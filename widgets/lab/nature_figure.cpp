@@ -59,10 +59,11 @@ NatureFigure::NatureFigure(const Solved& solved, int state, int pair) {
   }
   title = QObject::tr("Nature against “%1” at %2")
               .arg(qt(problem.actionName(pair)), qt(problem.stateName(state)));
-  caption =
-      QObject::tr("Q falls from %1 to %2.")
-          .arg(scoreText(dot(mdp.probabilitiesOf(pair), returns)),
-               scoreText(dot(Numbers(worst).subspan(first - offset, returns.size()), returns)));
+  const QString before = scoreText(dot(mdp.probabilitiesOf(pair), returns));
+  const QString after =
+      scoreText(dot(Numbers(worst).subspan(first - offset, returns.size()), returns));
+  caption = before == after ? QObject::tr("Q stays at %1.").arg(before)
+                            : QObject::tr("Q falls from %1 to %2.").arg(before, after);
   if (outcomes.size() == 3) boundary = outlineOf(*makeSet(ambiguity), mdp.probabilitiesOf(pair));
   // Where the bars have room for few, they show those that she moves most.
   if (outcomes.size() > 6) {

@@ -1,5 +1,6 @@
 #include "widgets/lessons/lesson_panel.h"
 
+#include <QAbstractTextDocumentLayout>
 #include <QEvent>
 #include <QFileInfo>
 #include <QRadioButton>
@@ -23,7 +24,11 @@ LessonPanel::LessonPanel() {
   setObjectName("Lesson");
   text_->setFrameShape(QFrame::NoFrame);
   text_->setOpenLinks(false);
-  text_->setMinimumHeight(100);
+  // The strip is as tall as its step, so that the workbench keeps the rest. A long step scrolls.
+  connect(text_->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged,
+          this, [this](QSizeF size) {
+            text_->setFixedHeight(std::min(qCeil(size.height()), window()->height() / 4));
+          });
   text_->setAccessibleName(tr("Lesson"));
   back_->setObjectName("lessonBack");
   next_->setObjectName("lessonNext");
@@ -39,7 +44,7 @@ LessonPanel::LessonPanel() {
   }
   header->addWidget(close);
   auto* body = makeLayout<QHBoxLayout>(nullptr, 0, 24);
-  body->addWidget(text_, 1);
+  body->addWidget(text_, 1, Qt::AlignTop);
   body->addWidget(answers_);
   makeLayout<QVBoxLayout>(answers_, 4, 6);
   auto* layout = makeLayout<QVBoxLayout>(this, 0, 0);
@@ -126,6 +131,11 @@ void LessonPanel::showText(QString markdown) {
   text_->document()->setDefaultFont(type);
   text_->setMarkdown(markdown.replace(kFormula, kFormulaMark));
 
+  QTextCursor all(text_->document());
+  all.select(QTextCursor::Document);
+  QTextBlockFormat spaced;
+  spaced.setBottomMargin(0.3 * typeSize_);
+  all.mergeBlockFormat(spaced);
   for (const QRegularExpressionMatch& formula : formulas) {
     QTextCursor cursor = text_->document()->find(kFormulaMark);
     if (cursor.isNull()) break;

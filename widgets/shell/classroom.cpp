@@ -99,7 +99,7 @@ void Classroom::pointAtControl() {
   glow->setOffset(0);
   glow->setBlurRadius(16);
   pointedAt_->setGraphicsEffect(glow);
-  pointedAt_->setFocus();
+  pointedAt_->setFocus(Qt::TabFocusReason);  // selects a field's text, so that typing replaces it
   for (QScrollArea* area : window_.findChildren<QScrollArea*>()) {
     if (area->isAncestorOf(pointedAt_)) area->ensureWidgetVisible(pointedAt_, 0, 20);
   }
@@ -111,9 +111,7 @@ void Classroom::keepOnlyItsViews() {
   if (wanted.isEmpty()) return;
   for (QString& name : wanted) name = name.trimmed();
   // A view is a splitter's part. It stays if it is wanted, or holds one that is.
-  const auto isWanted = [&](const QWidget* part) {
-    return part == panel_ || wanted.contains(part->objectName());
-  };
+  const auto isWanted = [&](const QWidget* part) { return wanted.contains(part->objectName()); };
   for (const QSplitter* splitter : window_.findChildren<QSplitter*>()) {
     for (int i = 0; i < splitter->count(); ++i) {
       QWidget* part = splitter->widget(i);

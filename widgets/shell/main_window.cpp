@@ -28,10 +28,11 @@ MainWindow::MainWindow(Session& session)
   trainingParts_ << sidebar;
   QSplitter* whole = makeSplitter("whole", Qt::Horizontal, {{sidebar, 20}, {makeWorkArea(), 80}});
   auto* centre = new QWidget;
-  makeLayout<QVBoxLayout>(centre, 8, 0)
-      ->addWidget(makeSplitter("lesson", Qt::Vertical, {{classroom_.panel(), 23}, {whole, 77}}));
+  auto* layout = makeLayout<QVBoxLayout>(centre, 0, 8);
+  layout->setContentsMargins(8, 2, 8, 8);
+  layout->addWidget(classroom_.panel());
+  layout->addWidget(whole, 1);
   classroom_.panel()->hide();
-  centre->layout()->setContentsMargins(8, 2, 8, 8);
   setCentralWidget(centre);
   makeMenus();
   showPage(0);
@@ -69,7 +70,7 @@ bool MainWindow::present(const QString& lesson) {
   // The pages behind must not decide how small the window can be.
   for (int i = 0; i < pages_->count(); ++i)
     pages_->widget(i)->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-  findChild<QSplitter*>("lesson")->setSizes({3200, 6800});
+
   connect(classroom_.panel(), &LessonPanel::closed, this, &QWidget::close);
   addAction(tr("Leave"), Qt::Key_Escape, this, &QWidget::close);
   return true;
@@ -198,8 +199,7 @@ void MainWindow::restoreLayout() {
   const QSettings settings;
   if (!restoreGeometry(settings.value("layout/window").toByteArray())) resize(1366, 768);
   for (QSplitter* splitter : findChildren<QSplitter*>()) {
-    if (splitter->objectName() != "lesson")
-      splitter->restoreState(settings.value("layout/" + splitter->objectName()).toByteArray());
+    splitter->restoreState(settings.value("layout/" + splitter->objectName()).toByteArray());
   }
 }
 
@@ -209,6 +209,11 @@ void MainWindow::saveLayout() const {
   for (const QSplitter* splitter : findChildren<QSplitter*>()) {
     settings.setValue("layout/" + splitter->objectName(), splitter->saveState());
   }
+}
+
+bool MainWindow::focusNextPrevChild(bool next) {
+  tabOrder_.move(next);
+  return true;
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

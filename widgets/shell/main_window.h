@@ -5,6 +5,7 @@
 #include <QTabBar>
 
 #include "widgets/shell/classroom.h"
+#include "widgets/shell/tab_order.h"
 
 namespace ballast {
 
@@ -25,6 +26,7 @@ class MainWindow : public QMainWindow {
   bool present(const QString& lesson);
 
  protected:
+  bool focusNextPrevChild(bool next) override;
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
@@ -50,6 +52,7 @@ class MainWindow : public QMainWindow {
   QList<QWidget*> trainingParts_;
   Classroom classroom_{*this, session_, files_, live_, *tabs_};
   bool presenting_ = false;
+  TabOrder tabOrder_{*this};
 };
 
 }  // namespace ballast

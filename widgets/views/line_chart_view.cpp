@@ -10,7 +10,7 @@ LineChartView::LineChartView() {
   setRenderHint(QPainter::Antialiasing);
   setFrameShape(QFrame::NoFrame);
   setMinimumSize(200, 110);
-  setFocusPolicy(Qt::NoFocus);
+  setFocusPolicy(Qt::TabFocus);
   // A change of page resizes the view several times, and one refill after the last is enough.
   resized_.setSingleShot(true);
   resized_.setInterval(40);
@@ -59,11 +59,27 @@ std::optional<double> LineChartView::valueAt(double x) const {
 }
 
 void LineChartView::wheelEvent(QWheelEvent* event) {
-  const auto centre = valueAt(event->position().x());
+  zoom(event->position().x(), event->angleDelta().y() > 0);
+}
+
+void LineChartView::keyPressEvent(QKeyEvent* event) {
+  const int key = event->key();
+  const bool moves = key == Qt::Key_Left || key == Qt::Key_Right;
+  if (moves) cursor_ = std::clamp(cursor_ + (key == Qt::Key_Left ? -0.02 : 0.02), 0.0, 1.0);
+  const QRectF plot = chart()->plotArea();
+  const QPointF at(std::lerp(plot.left(), plot.right(), cursor_), plot.center().y());
+  if (key == Qt::Key_Plus || key == Qt::Key_Minus) return zoom(at.x(), key == Qt::Key_Plus);
+  const auto x = valueAt(at.x());
+  if (!moves || !x) return QChartView::keyPressEvent(event);
+  QToolTip::showText(mapToGlobal(at.toPoint()), asToolTip(figure_->describeAt(*x)), this);
+}
+
+void LineChartView::zoom(double x, bool closer) {
+  const auto centre = valueAt(x);
   const auto low = valueAt(0);
   const auto high = valueAt(width());
   if (!centre || !low || !high) return;
-  if (event->angleDelta().y() <= 0) {
+  if (!closer) {
     zoom_.reset();
   } else if (*high - *low > 1e-6 * std::abs(*centre)) {
     zoom_ = Range{std::lerp(*centre, *low, 0.7), std::lerp(*centre, *high, 0.7)};
