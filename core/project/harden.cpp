@@ -74,7 +74,7 @@ std::string freshSweepName(const std::string& sweep) {
   return sweep.ends_with(kFresh) ? sweep : sweep + std::string(kFresh);
 }
 
-Project hardened(const Results& results, int setup, int sweep) {
+Project hardened(const Results& results, int setup, int sweep, std::optional<int> cell) {
   const Setup& original = results.setups()[setup];
   Project project = results.project();
   if (!project.study.empty())
@@ -83,13 +83,15 @@ Project hardened(const Results& results, int setup, int sweep) {
   if (results.training(setup, 0) == nullptr)
     throw InputError("only a trained network can be hardened");
 
-  Agent agent = {
-      .name = original.agent.name + " hardened",
-      .learner = LearnerSettings::forTask(*original.task),
-      .robustness = {.kind = Robustness::Randomized,
-                     .redraw = Redraw::Episode,
-                     .uncertainty = widened(original, failingCells(results, setup, sweep))},
-      .continues = original.agent.name};
+  const std::vector<Condition> targets =
+      cell ? std::vector{conditionOf(*original.task, original.sweeps[sweep], *cell)}
+           : failingCells(results, setup, sweep);
+  Agent agent = {.name = original.agent.name + " hardened",
+                 .learner = LearnerSettings::forTask(*original.task),
+                 .robustness = {.kind = Robustness::Randomized,
+                                .redraw = Redraw::Episode,
+                                .uncertainty = widened(original, targets)},
+                 .continues = original.agent.name};
   // Which model an episode is on shows only over many steps, so the agent must look further ahead.
   agent.learner.ppo.gamma = std::max(agent.learner.ppo.gamma, 0.99);
   agent.learner.ppo.learningRate = PpoSettings().learningRate;

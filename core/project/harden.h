@@ -9,8 +9,9 @@ std::string freshSweepName(const std::string& sweep);
 constexpr std::string_view kFreshNominal = "nominal, fresh";
 
 /// The project with a further agent, which trains on from the setup's policy over a range that
-/// reaches every cell of the sweep where that failed. It also gets two sweeps on episodes that had
-/// no part in choosing the range. Throws InputError if there is nothing to go by.
-Project hardened(const Results& results, int setup, int sweep);
+/// reaches every cell of the sweep where that failed, or only the given `cell`. It also gets two
+/// sweeps on episodes that had no part in choosing the range. Throws InputError if there is nothing
+/// to go by.
+Project hardened(const Results& results, int setup, int sweep, std::optional<int> cell = {});
 
 }  // namespace ballast

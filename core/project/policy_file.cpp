@@ -38,19 +38,18 @@ void interpretOutputs(MlpPolicy& policy, const Task& task) {
   if (!space.discrete) policy.network.scaleOutputs(static_cast<float>(1 / task.spec().actionUnit));
 }
 
-std::string tasksFitting(const MlpPolicy& policy) {
-  std::vector<std::string> names;
+std::vector<TaskSettings> tasksFitting(const MlpPolicy& policy) {
+  std::vector<TaskSettings> fitting;
   for (const Option& option : taskOptions()) {
     for (const Actions actions : {Actions::Discrete, Actions::Continuous}) {
       if (option.name == kCustomTask) continue;
       TaskSettings settings = defaultTaskSettings(option.name);
       if (actions == Actions::Discrete && Task(settings).motors().size() > 1) continue;
       settings.actions = actions;
-      if (policy.fits(Task(settings)))
-        names.push_back(fmt::format("{} with {} actions", option.label, optionOf(actions).name));
+      if (policy.fits(Task(settings))) fitting.push_back(settings);
     }
   }
-  return names.empty() ? "" : fmt::format(". It would fit {}", fmt::join(names, ", or "));
+  return fitting;
 }
 
 }  // namespace
@@ -91,10 +90,16 @@ void fitToTask(PieceContent& policy, const Task& task) {
     return fmt::format("{} observations and {} {} action{}", observations, space.size,
                        space.discrete ? "discrete" : "continuous", space.size == 1 ? "" : "s");
   };
-  throw InputError(fmt::format("the policy has {}, but the task has {}{}",
-                               describe(network.scaling.centre.size(), network.space),
-                               describe(task.spec().observations.size(), task.actionSpace()),
-                               tasksFitting(network)));
+  const std::vector<TaskSettings> fitting = tasksFitting(network);
+  std::string hint;
+  for (const TaskSettings& other : fitting) {
+    hint += fmt::format("{} {} with {} actions", hint.empty() ? ". It would fit" : ", or",
+                        Task(other).spec().title, optionOf(other.actions).name);
+  }
+  throw WrongTask(fmt::format("the policy has {}, but the task has {}{}",
+                              describe(network.scaling.centre.size(), network.space),
+                              describe(task.spec().observations.size(), task.actionSpace()), hint),
+                  fitting);
 }
 
 FittedPolicy loadPolicyFor(const fs::path& file, const Task& task) {

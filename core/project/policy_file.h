@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/error.h"
 #include "core/project/results.h"
 
 // Policies in files: Ballast's own, Stable-Baselines3's, ONNX and TorchScript. The extension says
@@ -13,7 +14,13 @@ std::string policyPatterns();
 /// A Training or a TorchProgram. Nothing in the file is run.
 PieceContent loadPolicy(const std::filesystem::path& file);
 
-/// Makes a loaded policy act in the task. If it cannot, the error names the tasks that it fits.
+struct WrongTask : InputError {
+  WrongTask(const std::string& message, std::vector<TaskSettings> tasks)
+      : InputError(message), fitting(std::move(tasks)) {}
+  std::vector<TaskSettings> fitting;  ///< The built-in tasks that have the policy's shape.
+};
+
+/// Makes a loaded policy act in the task. Throws WrongTask if it cannot.
 void fitToTask(PieceContent& policy, const Task& task);
 
 struct FittedPolicy {

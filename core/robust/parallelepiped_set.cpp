@@ -13,6 +13,14 @@
 namespace ballast {
 namespace {
 
+/// GLPK sets itself up on each thread that calls it, and leaves that behind unless it is told.
+struct GlpkThread {
+  GlpkThread() = default;
+  GlpkThread(const GlpkThread&) = delete;
+  GlpkThread& operator=(const GlpkThread&) = delete;
+  ~GlpkThread() { glp_free_env(); }
+};
+
 /// GLPK counts rows, columns and entries from 1.
 struct Entries {
   void add(int row, int column, double value) {
@@ -43,6 +51,7 @@ class ParallelepipedSet final : public AmbiguitySet {
     const int n = static_cast<int>(nominal.size());
     const int budgetRow = n + 1;
     const int sumRow = n + 2;
+    thread_local const GlpkThread kCleanUp;
     const std::unique_ptr<glp_prob, decltype(&glp_delete_prob)> owner(glp_create_prob(),
                                                                       glp_delete_prob);
     glp_prob* problem = owner.get();

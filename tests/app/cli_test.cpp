@@ -356,7 +356,8 @@ class CliTest : public QObject {
     QTest::newRow("option") << runInto("bad", {"--thread", "2"}) << "--thread";
     QTest::newRow("no file") << QStringList{"run", "missing.toml", "--out", folder_.filePath("bad")}
                              << "missing.toml";
-    QTest::newRow("not TOML") << QStringList{"run", BALLAST_CLI, "--out", folder_.filePath("bad")}
+    QTest::newRow("not TOML") << QStringList{"run", sourcePath("docs/screenshot.png").c_str(),
+                                             "--out", folder_.filePath("bad")}
                               << "not valid TOML";
     QTest::newRow("parameter") << rollout + QStringList{"--action", "1", "--param", "pole_mas=1"}
                                << "pole_mass";

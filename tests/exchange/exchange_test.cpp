@@ -271,6 +271,11 @@ class ExchangeTest : public QObject {
     VERIFY_NEAR(meanOf(0, 1), 77, 2);
     QVERIFY(meanOf(1, 1) >= 160 && meanOf(1, 2) >= 198);
     QVERIFY(*after.scores(0, 0, 1) != *after.scores(0, 0, 0));
+
+    // Cell 13 is a pole of 0.5 kg and 0.1 m.
+    const Uncertainty narrow = hardened(before, 0, 0, 13).agents.back().robustness.uncertainty;
+    QVERIFY(narrow.at("pole_mass").low == 0.1 && narrow.at("pole_mass").high == 0.5);
+    QVERIFY(narrow.at("pole_half_length").low == 0.1 && narrow.at("pole_half_length").high == 0.5);
   }
 };
 

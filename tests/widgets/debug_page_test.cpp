@@ -144,6 +144,18 @@ class DebugPageTest : public QObject {
     QVERIFY(bench.session.project() == before && !bench.session.worker().isBusy());
   }
 
+  void aPolicyForAnotherTaskGetsItsOwnProject() {
+    Workbench bench(project_);
+    drop(bench, sample("dqn-leaky.zip"));
+    for (QAbstractButton* button : bench.find<QMessageBox>()->buttons()) {
+      if (button->text().endsWith("Acrobot")) button->click();
+    }
+    Workbench::settle();
+    const Project& project = bench.session.project();
+    QVERIFY(project.task == defaultTaskSettings("acrobot", Preset::Gymnasium));
+    QVERIFY(project.agents.size() == 1 && bench.session.document().file().empty());
+  }
+
   void aTrustedProgramIsSweptAndReplayed() {
     Workbench bench(project_);
     bench.session.document().edit({}, [](Project& project) {

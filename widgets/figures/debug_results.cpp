@@ -66,8 +66,16 @@ std::shared_ptr<TableFigure> hardeningTable(const Results& results, int hardened
              results.project().breaking.rate;
     });
   });
-  if (const int nominal = results.project().findSweep(kFreshNominal); nominal >= 0)
+  if (const int nominal = results.project().findSweep(kFreshNominal); nominal >= 0) {
     add("Nominal return", gridMeanOn(results, nominal));
+    const auto before = results.estimate(setup.parent, nominal);
+    const auto after = results.estimate(hardened, nominal);
+    if (before && after && setup.task->succeeds(before->mean) &&
+        after->mean < before->mean - 0.1 * std::abs(before->mean))
+      table.caption +=
+          " The range may be too wide to master. Click a failing cell of the original, and harden "
+          "to there.";
+  }
   return figureOf(std::move(table));
 }
 

@@ -92,11 +92,11 @@ bool addPolicyFile(Session& session, const std::filesystem::path& file,
   });
 }
 
-void hardenSelected(Session& session) {
+void hardenSelected(Session& session, std::optional<int> cell) {
   if (session.project().agents.empty() || session.project().sweeps.empty())
     throw InputError("Hardening needs an agent, and a sweep that shows where it fails.");
   const Selection before = session.selection();
-  const Project after = hardened(session.results(), before.setup, before.sweep);
+  const Project after = hardened(session.results(), before.setup, before.sweep, cell);
   if (!addAndSelect(session, Kind::Agent, QObject::tr("Harden"),
                     [&](Project& project) { project = after; }))
     return;

@@ -13,7 +13,7 @@ void addRandomBaseline(Session& session);
 bool addPolicyFile(Session& session, const std::filesystem::path& file,
                    const std::string& checksum);
 /// Adds the selected agent's hardened copy, and trains and tests it. Throws InputError.
-void hardenSelected(Session& session);
+void hardenSelected(Session& session, std::optional<int> cell = {});
 /// Turns the search on, and runs it for the selected agent.
 void findBreakingPoints(Session& session);
 

@@ -72,6 +72,8 @@ class Session : public QObject, public ResultSource {
   void resultsChanged();
   void selectionChanged();
   void debuggerWanted();
+  /// The user wants that policy in a new project on that task.
+  void policyWantsTask(const std::filesystem::path& file, const ballast::TaskSettings& task);
   void failed(const QString& reason);
 
  private:

@@ -28,7 +28,12 @@ class DebugPage final : public Page {
     for (Card* card : {signals_, tornado_}) card->plainView()->installEventFilter(this);
     signals_->plainView()->setOverlay([this](QPainter& painter) { drawCursor(painter); });
     action_->addToHeader(motor_);
-    watch_->setProperty("role", "small");
+    for (QPushButton* button : {watch_, hardenToCell_}) button->setProperty("role", "small");
+    hardenToCell_->setObjectName("hardenToCell");
+    hardenToCell_->setToolTip(asToolTip(
+        tr("Train on over the range from the nominal system to this cell, and no further.")));
+    map_->addToHeader(hardenToCell_);
+    connect(hardenToCell_, &QPushButton::clicked, this, [this] { harden(selection().cell); });
     nearest_->addToHeader(watch_);
     connect(watch_, &QPushButton::clicked, this, [this] {
       const BreakingPoints* found = breakingPoints();
@@ -128,8 +133,8 @@ class DebugPage final : public Page {
     return bar;
   }
 
-  void harden() {
-    if (attempt(this, tr("The policy was not hardened"), [this] { hardenSelected(session()); }))
+  void harden(std::optional<int> cell = {}) {
+    if (attempt(this, tr("The policy was not hardened"), [&] { hardenSelected(session(), cell); }))
       tabs_->setCurrentIndex(kHarden);
   }
 
@@ -139,10 +144,20 @@ class DebugPage final : public Page {
                : session().results().breakingPoints(selection().setup, selection().repeat);
   }
 
+  bool isOnAFailingCell() const {
+    const std::optional<int> cell = selection().cell;
+    return cell && !project().agents.empty() &&
+           session()
+                   .results()
+                   .successRate(selection().setup, selection().sweep, *cell)
+                   .value_or(1) < project().breaking.rate;
+  }
+
   void refresh() override {
     debugger_.follow();
     showSweeps(sweep_);
     seed_->refresh();
+    hardenToCell_->setVisible(isOnAFailingCell());
     const bool hasMap = !project().agents.empty() && !project().sweeps.empty();
     later([=, this] {
       map_->present(hasMap ? sweepMaps(session(), {selection().setup}, selection().sweep) : nullptr,
@@ -274,6 +289,7 @@ class DebugPage final : public Page {
   std::array<ComboBox*, 2> variables_ = {new ComboBox(tr("First state variable")),
                                          new ComboBox(tr("Second state variable"))};
   ComboBox* motor_ = new ComboBox(tr("Motor"));
+  QPushButton* hardenToCell_ = new QPushButton(tr("Harden to here"));
   QPushButton* watch_ = new QPushButton(tr("Watch"));
   Card* map_ = makeMapCard(tr("Debug map"));
   Card* signals_ = new Card(tr("Episode"));

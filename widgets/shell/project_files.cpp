@@ -49,8 +49,16 @@ Project loadProjectOrExample(const QString& path) {
   return project;
 }
 
-ProjectFiles::ProjectFiles(Session& session, QWidget* window)
-    : session_(session), window_(window) {}
+ProjectFiles::ProjectFiles(Session& session, QWidget* window) : session_(session), window_(window) {
+  connect(
+      &session, &Session::policyWantsTask, this,
+      [this](const fs::path& file, const TaskSettings& task) {
+        if (!mayLeave()) return;
+        session_.document().reset({.title = file.stem().string(), .task = task}, {});
+        importPolicy(window_, session_, file);
+      },
+      Qt::QueuedConnection);
+}
 
 void ProjectFiles::fill(QMenu* menu) {
   menu->addAction(tr("&New"), QKeySequence::New, this, [this] {
@@ -120,9 +128,8 @@ void ProjectFiles::openRunFolder(const fs::path& folder) {
   const auto results = std::make_shared<std::optional<Results>>();
   session_.inBackground([results, folder] { *results = ballast::openRunFolder(folder); },
                         [this, results, folder](const QString& error) {
-                          if (!*results)
-                            return showError(window_, tr("The folder was not opened"), error);
-                          if (!mayLeave()) return;
+                          if (!*results) showError(window_, tr("The folder was not opened"), error);
+                          if (!*results || !mayLeave()) return;
                           session_.openResults(**results);
                           remember(folder);
                         });

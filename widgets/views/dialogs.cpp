@@ -2,9 +2,9 @@
 
 #include <QFileDialog>
 #include <QMessageBox>
+#include <QRegularExpression>
 #include <QSettings>
 
-#include "core/base/text.h"
 #include "widgets/style/controls.h"
 
 namespace ballast {
@@ -37,7 +37,9 @@ std::optional<std::filesystem::path> askFileToSave(QWidget* parent, const QStrin
                      QString("%1 (*.%2)").arg(extension.toUpper(), extension));
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setDefaultSuffix(extension);
-  dialog.selectFile(qt(fileNamePart(suggestion.toStdString())) + '.' + extension);
+  const QStringList words =
+      suggestion.left(60).split(QRegularExpression(R"([^\p{L}\p{N}]+)"), Qt::SkipEmptyParts);
+  dialog.selectFile((words.isEmpty() ? "unnamed" : words.join('-')) + '.' + extension);
   return ask(dialog);
 }
 
@@ -48,12 +50,14 @@ std::optional<std::filesystem::path> askFolder(QWidget* parent, const QString& t
   return ask(dialog);
 }
 
-void showError(QWidget* parent, const QString& what, const QString& why) {
+QMessageBox* showError(QWidget* parent, const QString& what, const QString& why) {
   auto* box =
-      new QMessageBox(QMessageBox::Warning, what, what + ".\n\n" + why, QMessageBox::Ok, parent);
+      new QMessageBox(QMessageBox::Warning, what, what + ":\n\n" + why, QMessageBox::Ok, parent);
   box->setTextFormat(Qt::PlainText);
+  box->setEscapeButton(QMessageBox::Ok);
   box->setAttribute(Qt::WA_DeleteOnClose);
   box->open();
+  return box;
 }
 
 bool attempt(QWidget* parent, const QString& what, const std::function<void()>& action) {

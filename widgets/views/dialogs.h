@@ -6,6 +6,8 @@
 #include <optional>
 
 // The dialogs that several panels share. File dialogs open where the last one ended.
+class QMessageBox;
+
 namespace ballast {
 
 std::optional<std::filesystem::path> askFileToOpen(QWidget* parent, const QString& title,
@@ -16,7 +18,7 @@ std::optional<std::filesystem::path> askFileToSave(QWidget* parent, const QStrin
                                                    const QString& extension);
 std::optional<std::filesystem::path> askFolder(QWidget* parent, const QString& title);
 
-void showError(QWidget* parent, const QString& what, const QString& why);
+QMessageBox* showError(QWidget* parent, const QString& what, const QString& why);
 
 /// Runs `action`. If it throws, tells the user that `what` happened, and why, and returns false.
 bool attempt(QWidget* parent, const QString& what, const std::function<void()>& action);

@@ -2,9 +2,11 @@
 
 #include <QMenu>
 #include <QMessageBox>
+#include <QPushButton>
 
 #include "core/base/error.h"
 #include "core/project/policy_file.h"
+#include "core/tasks/catalog.h"
 #include "widgets/model/edits.h"
 #include "widgets/style/controls.h"
 #include "widgets/views/dialogs.h"
@@ -26,21 +28,50 @@ bool askToTrust(QWidget* parent, const TorchProgram& program) {
   return true;
 }
 
+namespace {
+
+void addAndTest(QWidget* parent, Session& session, const std::filesystem::path& file) {
+  const Task task(session.project().task);
+  const FittedPolicy policy = loadPolicyFor(file, task);
+  if (const auto* program = std::get_if<TorchProgram>(&policy.content)) {
+    if (!askToTrust(parent, *program)) return;
+    // Only a run shows whether a program has the task's shape.
+    Rows<float> action;
+    program->act(Rows<float>(1, static_cast<int>(task.spec().observations.size())), {}, action);
+  }
+  if (!addPolicyFile(session, file, policy.checksum)) return;
+  const Selection& selection = session.selection();
+  session.run(QObject::tr("Test %1").arg(qt(file.stem())),
+              {{selection.setup}, {selection.sweep, Piece::kBreakingPoints}});
+  Q_EMIT session.debuggerWanted();
+}
+
+void offerOtherTasks(QMessageBox& box, Session& session, const std::filesystem::path& file,
+                     const WrongTask& error) {
+  for (const TaskSettings& fitting : error.fitting) {
+    // Other tools' policies learned on Gymnasium's version of the task, where there is one.
+    const bool isForeign = file.extension() != ".policy" && hasGymnasiumPreset(fitting.name);
+    TaskSettings task =
+        defaultTaskSettings(fitting.name, isForeign ? Preset::Gymnasium : Preset::Thesis);
+    task.actions = fitting.actions;
+    const QString text =
+        isForeign ? QObject::tr("New project on Gymnasium's %1") : QObject::tr("New project on %1");
+    QObject::connect(box.addButton(text.arg(qt(Task(task).spec().title)), QMessageBox::AcceptRole),
+                     &QPushButton::clicked, &session,
+                     [&session, file, task] { Q_EMIT session.policyWantsTask(file, task); });
+  }
+}
+
+}  // namespace
+
 void importPolicy(QWidget* parent, Session& session, const std::filesystem::path& file) {
-  attempt(parent, QObject::tr("The policy was not added"), [&] {
-    const Task task(session.project().task);
-    const FittedPolicy policy = loadPolicyFor(file, task);
-    if (const auto* program = std::get_if<TorchProgram>(&policy.content)) {
-      if (!askToTrust(parent, *program)) return;
-      // Only a run shows whether a program has the task's shape.
-      Rows<float> action;
-      program->act(Rows<float>(1, static_cast<int>(task.spec().observations.size())), {}, action);
+  const QString failure = QObject::tr("The policy was not added");
+  attempt(parent, failure, [&] {
+    try {
+      addAndTest(parent, session, file);
+    } catch (const WrongTask& error) {
+      offerOtherTasks(*showError(parent, failure, error.what()), session, file, error);
     }
-    if (!addPolicyFile(session, file, policy.checksum)) return;
-    const Selection& selection = session.selection();
-    session.run(QObject::tr("Test %1").arg(qt(file.stem())),
-                {{selection.setup}, {selection.sweep, Piece::kBreakingPoints}});
-    Q_EMIT session.debuggerWanted();
   });
 }
 
