@@ -44,11 +44,12 @@ int openWindow(const QCommandLineParser& options) {
       toPath(QStandardPaths::writableLocation(QStandardPaths::CacheLocation)) / "results");
   MainWindow window(session);
   if (options.isSet("present")) {
+    const bool presents = window.present(options.value("present"));
     for (QScreen* screen : QApplication::screens()) {
       if (screen == QApplication::primaryScreen() || screen->name() == options.value("screen"))
         window.setGeometry(screen->geometry());
     }
-    window.present(options.value("present")) ? window.showFullScreen() : window.show();
+    presents ? window.showFullScreen() : window.show();
     return QApplication::exec();
   }
   Recovery recovery(

@@ -231,6 +231,10 @@ class LessonsTest : public QObject {
       bench.click("lessonNext");
     }
     QCOMPARE(bench.window.size(), QSize(1366, 768));
+    QCOMPARE(lesson.nextFile().isEmpty(), number == 8);
+    if (number == 8) return;
+    bench.click("nextLesson");
+    QCOMPARE(panel->lesson().file, builtInLessons()[number]);
   }
 
   void aLecturersFileReadsAsWindowsSavesIt() {

@@ -11,6 +11,14 @@
 namespace ballast {
 namespace {
 
+QStringList lessonsIn(const QDir& folder) {
+  QStringList files;
+  for (const QFileInfo& entry : folder.entryInfoList({"*.md"}, QDir::Files, QDir::Name)) {
+    if (QFile::exists(Lesson{entry.filePath()}.projectFile())) files << entry.absoluteFilePath();
+  }
+  return files;
+}
+
 void readSettings(const QString& text, Lesson& lesson) {
   const toml::table table = parseToml(text.toStdString(), lesson.file.toStdString());
   try {
@@ -52,6 +60,12 @@ QString Lesson::projectFile() const {
   return info.dir().filePath(info.completeBaseName() + ".toml");
 }
 
+QString Lesson::nextFile() const {
+  const QStringList all = lessonsIn(QFileInfo(file).dir());
+  const qsizetype own = all.indexOf(QFileInfo(file).absoluteFilePath());
+  return own < 0 ? QString() : all.value(own + 1);
+}
+
 Lesson loadLesson(const QString& file) {
   QFile source(file);
   if (!source.open(QFile::ReadOnly | QFile::Text))
@@ -85,12 +99,6 @@ Lesson loadLesson(const QString& file) {
   return lesson;
 }
 
-QStringList builtInLessons() {
-  QStringList files;
-  for (const QFileInfo& entry :
-       QDir(":/projects/lessons").entryInfoList({"*.md"}, QDir::Files, QDir::Name))
-    files << entry.filePath();
-  return files;
-}
+QStringList builtInLessons() { return lessonsIn(QDir(":/projects/lessons")); }
 
 }  // namespace ballast

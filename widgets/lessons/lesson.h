@@ -27,6 +27,8 @@ struct Lesson {
 
   /// The project beside it.
   QString projectFile() const;
+  /// The lesson that follows it in its folder, by name. Empty for the last.
+  QString nextFile() const;
 };
 
 /// `file` may be one of the program's resources. Throws InputError.

@@ -32,13 +32,15 @@ LessonPanel::LessonPanel() {
   text_->setAccessibleName(tr("Lesson"));
   back_->setObjectName("lessonBack");
   next_->setObjectName("lessonNext");
+  nextLesson_->setObjectName("nextLesson");
+  nextLesson_->setShortcut(QKeySequence("Alt+N"));
   back_->setShortcut(QKeySequence("Alt+Left"));
   next_->setShortcut(QKeySequence("Alt+Right"));
   QToolButton* close = makeIconButton("close", tr("Leave the lesson"));
   auto* header = makeLayout<QHBoxLayout>(nullptr, 0, 8);
   header->addWidget(title_);
   header->addWidget(position_, 1);
-  for (QPushButton* button : {present_, back_, next_}) {
+  for (QPushButton* button : {nextLesson_, present_, back_, next_}) {
     button->setProperty("role", "small");
     header->addWidget(button);
   }
@@ -53,6 +55,7 @@ LessonPanel::LessonPanel() {
   layout->addLayout(body, 1);
   connect(back_, &QPushButton::clicked, this, [this] { showStep(step_ - 1); });
   connect(next_, &QPushButton::clicked, this, [this] { showStep(step_ + 1); });
+  connect(nextLesson_, &QPushButton::clicked, this, &LessonPanel::nextLessonWanted);
   connect(present_, &QPushButton::clicked, this, &LessonPanel::presentationWanted);
   connect(close, &QToolButton::clicked, this, &LessonPanel::closed);
 }
@@ -90,6 +93,7 @@ void LessonPanel::showStep(int step) {
       tr("%1 (%2 of %3)").arg(lesson_.steps[step_].heading).arg(step_ + 1).arg(count));
   back_->setEnabled(step_ > 0);
   next_->setEnabled(step_ + 1 < count);
+  nextLesson_->setVisible(!next_->isEnabled() && !lesson_.nextFile().isEmpty());
   showText(lesson_.steps[step_].markdown);
   showAnswers();
   if (step_ == predictionStep() + 1) Q_EMIT controlWanted();

@@ -27,10 +27,13 @@ class LessonPanel : public QFrame {
   /// The student has predicted, and should now move the lesson's control.
   void controlWanted();
   void presentationWanted();
+  void nextLessonWanted();
+  void resized();
   void closed();
 
  protected:
   void changeEvent(QEvent* event) override;
+  void resizeEvent(QResizeEvent* /*event*/) override { Q_EMIT resized(); }
 
  private:
   void showText(QString markdown);
@@ -48,6 +51,7 @@ class LessonPanel : public QFrame {
   QPushButton* present_ = new QPushButton(tr("Present"));
   QPushButton* back_ = new QPushButton(tr("Back"));
   QPushButton* next_ = new QPushButton(tr("Next"));
+  QPushButton* nextLesson_ = new QPushButton(tr("Next lesson"));
 };
 
 }  // namespace ballast

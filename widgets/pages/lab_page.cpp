@@ -26,15 +26,14 @@ class LabPage final : public Page {
     nature_->addToHeader(action_);
     boardView_->setFocusPolicy(Qt::StrongFocus);
     boardView_->installEventFilter(this);
-    auto* right = new QWidget;
-    auto* column = makeLayout<QVBoxLayout>(right, 0, 8);
+    auto* top = new QWidget;
+    auto* column = makeLayout<QVBoxLayout>(top, 0, 8);
     column->addWidget(bar_);
-    column->addWidget(
-        makeSplitter(
-            "labRight", Qt::Vertical,
-            {{board_, 54},
-             {makeSplitter("labBottom", Qt::Horizontal, {{nature_, 52}, {experiment_, 48}}), 46}}),
-        1);
+    column->addWidget(board_, 1);
+    QSplitter* right = makeSplitter(
+        "labRight", Qt::Vertical,
+        {{top, 57},
+         {makeSplitter("labBottom", Qt::Horizontal, {{nature_, 52}, {experiment_, 48}}), 43}});
     setContent(makeSplitter("lab", Qt::Horizontal, {{makeSettings(), 20}, {right, 80}}));
 
     // An experiment takes longer than a solution, so it waits until the slider rests.

@@ -18,7 +18,17 @@ Classroom::Classroom(QWidget& window, Session& session, ProjectFiles& files, Liv
                      QTabBar& pages)
     : window_(window), session_(session), files_(files), live_(live), pages_(pages) {
   connect(panel_, &LessonPanel::controlWanted, this, &Classroom::pointAtControl);
-  connect(panel_, &LessonPanel::presentationWanted, this, &Classroom::launchPresentation);
+  connect(panel_, &LessonPanel::presentationWanted, this,
+          [this] { launchPresentation(panel_->lesson().file); });
+  connect(panel_, &LessonPanel::nextLessonWanted, this, [this] {
+    const QString next = panel_->lesson().nextFile();
+    if (!presenting_) {
+      start(next);
+    } else if (launchPresentation(next)) {
+      window_.close();
+    }
+  });
+  connect(panel_, &LessonPanel::resized, this, &Classroom::revealControl, Qt::QueuedConnection);
   connect(panel_, &LessonPanel::closed, this, &Classroom::leave);
   connect(&session.document(), &Document::aboutToReset, this, &Classroom::leave);
 }
@@ -83,6 +93,7 @@ void Classroom::arrange() {
 
 void Classroom::stopPointing() {
   if (pointedAt_) pointedAt_->setGraphicsEffect(nullptr);
+  pointedAt_.clear();
 }
 
 void Classroom::pointAtControl() {
@@ -100,16 +111,23 @@ void Classroom::pointAtControl() {
   glow->setBlurRadius(16);
   pointedAt_->setGraphicsEffect(glow);
   pointedAt_->setFocus(Qt::TabFocusReason);  // selects a field's text, so that typing replaces it
+  revealControl();
+}
+
+void Classroom::revealControl() {
+  if (!pointedAt_) return;
   for (QScrollArea* area : window_.findChildren<QScrollArea*>()) {
     if (area->isAncestorOf(pointedAt_)) area->ensureWidgetVisible(pointedAt_, 0, 20);
   }
 }
 
-void Classroom::keepOnlyItsViews() {
+void Classroom::present() {
+  presenting_ = true;
   panel_->present();
   QStringList wanted = qt(panel_->lesson().views).split(',', Qt::SkipEmptyParts);
   if (wanted.isEmpty()) return;
   for (QString& name : wanted) name = name.trimmed();
+  if (!panel_->lesson().control.empty()) wanted << qt(panel_->lesson().control);
   // A view is a splitter's part. It stays if it is wanted, or holds one that is.
   const auto isWanted = [&](const QWidget* part) { return wanted.contains(part->objectName()); };
   for (const QSplitter* splitter : window_.findChildren<QSplitter*>()) {
@@ -122,7 +140,7 @@ void Classroom::keepOnlyItsViews() {
 }
 
 /// A second process, because Qt scales everything alike only from a program's start.
-void Classroom::launchPresentation() {
+bool Classroom::launchPresentation(const QString& file) {
   const QSize screen = window_.screen()->size();
   QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
   const double factor = std::min(screen.width() / 1220.0, screen.height() / 680.0);
@@ -132,10 +150,11 @@ void Classroom::launchPresentation() {
   QProcess presentation;
   presentation.setProcessEnvironment(environment);
   presentation.setProgram(QApplication::applicationFilePath());
-  presentation.setArguments({"--present", QFileInfo(panel_->lesson().file).absoluteFilePath(),
-                             "--screen", window_.screen()->name()});
-  if (!presentation.startDetached())
-    showError(&window_, tr("The presentation did not start"), presentation.errorString());
+  presentation.setArguments(
+      {"--present", QFileInfo(file).absoluteFilePath(), "--screen", window_.screen()->name()});
+  if (presentation.startDetached()) return true;
+  showError(&window_, tr("The presentation did not start"), presentation.errorString());
+  return false;
 }
 
 }  // namespace ballast

@@ -21,14 +21,16 @@ class Classroom : public QObject {
   /// Opens the lesson's project as unsaved work. Any problem is told in a dialog.
   bool start(const QString& file);
   /// Hides every view that the lesson does not name.
-  void keepOnlyItsViews();
+  void present();
+  bool isPresenting() const { return presenting_; }
 
  private:
   void arrange();
   void pointAtControl();
+  void revealControl();
   void stopPointing();
   void leave();
-  void launchPresentation();
+  bool launchPresentation(const QString& file);
 
   QWidget& window_;
   Session& session_;
@@ -37,6 +39,7 @@ class Classroom : public QObject {
   QTabBar& pages_;
   LessonPanel* panel_ = new LessonPanel;
   QPointer<QWidget> pointedAt_;
+  bool presenting_ = false;
 };
 
 }  // namespace ballast

@@ -61,13 +61,13 @@ void MainWindow::open(const QString& path) {
 
 bool MainWindow::present(const QString& lesson) {
   if (!classroom_.start(lesson)) return false;
-  presenting_ = true;
-  classroom_.keepOnlyItsViews();
+  classroom_.present();
   for (QWidget* part : {menuWidget(), static_cast<Page*>(pages_->currentWidget())->controls(),
                         findChild<QWidget*>("run")})
     part->hide();
   tabs_->hide();
-  // The pages behind must not decide how small the window can be.
+  // What is hidden must not decide how small the window can be.
+  setMinimumSize(1, 1);
   for (int i = 0; i < pages_->count(); ++i)
     pages_->widget(i)->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
 
@@ -218,7 +218,7 @@ bool MainWindow::focusNextPrevChild(bool next) {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
   // A presentation's project is a scratch copy, and its layout is not the workbench's.
-  if (presenting_) return;
+  if (classroom_.isPresenting()) return;
   event->setAccepted(files_.mayLeave());
   if (event->isAccepted()) saveLayout();
 }

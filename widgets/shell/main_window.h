@@ -51,7 +51,7 @@ class MainWindow : public QMainWindow {
   QLayout* controls_ = nullptr;
   QList<QWidget*> trainingParts_;
   Classroom classroom_{*this, session_, files_, live_, *tabs_};
-  bool presenting_ = false;
+
   TabOrder tabOrder_{*this};
 };
 
