@@ -173,6 +173,8 @@ class Reader {
     static const std::set<std::string> kKeep = {"Identity",  "Flatten", "Reshape", "Squeeze",
                                                 "Unsqueeze", "Expand",  "Dropout", "Cast"};
     if (!kKeep.contains(node.op_type())) return std::nullopt;
+    if (node.op_type() == "Dropout" && operand(node, 2, Traced::of(0)).scalar() != 0)
+      return Traced{"dropout in training mode"};
     Traced x = operand(node, 0);
     const double type = numberIn(node, "to", TensorProto::FLOAT);
     const bool rounds = type != double{TensorProto::FLOAT} && type != double{TensorProto::DOUBLE};
@@ -217,7 +219,11 @@ class Reader {
     if (op == "Gemm") return gemm(node);
     if (op == "MatMul")
       return Tracer::linear(operand(node, 0), tracer_.transposed(operand(node, 1)));
-    if (op == "Transpose") return tracer_.transposed(operand(node, 0));
+    if (op == "Transpose") {
+      const auto* order = attribute(node, "perm");
+      const bool keeps = order != nullptr && std::ranges::is_sorted(order->ints());
+      return keeps ? operand(node, 0) : tracer_.transposed(operand(node, 0));
+    }
     if (op == "Erf") return Tracer::apply(operand(node, 0), Kind::Erf, op);
     if (op == "Neg")
       return tracer_.arithmetic(Operator::Multiply, operand(node, 0), Traced::of(-1));

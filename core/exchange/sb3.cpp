@@ -27,8 +27,10 @@ std::string fromBase64(std::string_view text) {
   return bytes;
 }
 
-/// "ReLU" from "<class 'torch.nn.modules.activation.ReLU'>".
+/// "ReLU" from "<class 'torch.nn.modules.activation.ReLU'>". What is no class, such as a
+/// functools.partial with other settings, stays as it is, and so matches nothing.
 std::string className(const std::string& text) {
+  if (!text.starts_with("<class '")) return text;
   const size_t start = text.rfind('.') + 1;
   return text.substr(start, text.rfind('\'') - start);
 }
@@ -41,7 +43,7 @@ Activation activationNamed(const std::string& name) {
   } catch (const SettingError&) {
     throw InputError(
         fmt::format("the activation {:.60} is not supported. These are: Tanh, ReLU, LeakyReLU, "
-                    "ELU, GELU, SiLU, Sigmoid and Softplus",
+                    "ELU, GELU, SiLU, Sigmoid and Softplus, each at its default settings",
                     name));
   }
   return activation;
@@ -141,7 +143,11 @@ class ArchiveReader {
     bool any = false;
     for (size_t i = 0; i <= 4 * kMostLayers; ++i) {
       const std::string layer = fmt::format("{}.{}", name, i);
-      if (!has(layer + ".weight")) continue;
+      if (!hasKeyWith(layer + ".")) continue;
+      if (!has(layer + ".weight")) {
+        throw InputError(fmt::format(
+            "{} is no linear layer. Batch normalisation, as in CrossQ, is not supported", layer));
+      }
       x = linear(std::exchange(any, true) ? Tracer::activate(x, activation_) : x, layer);
     }
     return any && activatesLast ? Tracer::activate(x, activation_) : x;

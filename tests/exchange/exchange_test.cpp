@@ -135,6 +135,8 @@ class ExchangeTest : public QObject {
     QTest::newRow("image.zip") << "image policy";
     QTest::newRow("multi-discrete.zip") << "MultiDiscrete";
     QTest::newRow("mish.zip") << "activation Mish";
+    QTest::newRow("elu-alpha.zip") << "default settings";
+    QTest::newRow("batch-norm.zip") << "latent_pi.2 is no linear layer";
     QTest::newRow("sine.onnx") << "operator Sin";
     QTest::newRow("recurrent.onnx") << "recurrent";
     QTest::newRow("weights.pt") << "torch.jit.trace";

@@ -268,6 +268,27 @@ class WindowTest : public QObject {
     QVERIFY(bench.session.project() == before);
   }
 
+  void aFileIsReplacedOnlyWithConsent() {
+    const Workbench bench(project_);
+    const std::filesystem::path notes = toPath(folder_.filePath("notes.toml"));
+    writeFile(notes, "mine");
+    for (const auto answer : {QMessageBox::No, QMessageBox::Yes}) {
+      bool asked = false;
+      Workbench::answering(
+          [&](QDialog* dialog) {
+            if (auto* question = qobject_cast<QMessageBox*>(dialog)) {
+              asked = true;
+              return question->button(answer)->click();
+            }
+            dialog->findChild<QLineEdit*>("fileNameEdit")->setText(folder_.filePath("notes"));
+            asked ? dialog->reject() : dialog->accept();
+          },
+          [&] { bench.choose("Save as…"); });
+      QVERIFY(asked);
+      QCOMPARE(contentOf(notes) == "mine", answer == QMessageBox::No);
+    }
+  }
+
   void closingAsksAboutUnsavedChanges() {
     Workbench bench(project_);
     bench.type("name", "Renamed");

@@ -77,7 +77,7 @@ void Debugger::start(const Sweep& sweep, const Condition& condition, std::option
 void Debugger::listEpisodes(const Sweep& sweep, bool showsWorst) {
   listing_ = {};
   const auto listed = std::make_shared<std::vector<ScoredEpisode>>();
-  session_.inBackground(
+  session_.background().run(
       [listed, sweep, script = script_, stop = listing_.get_token()] {
         *listed =
             episodesIn(*script.task, *script.policy, sweep, script.condition, {script.seed, stop});

@@ -14,8 +14,7 @@ std::shared_ptr<Tornado> tornadoOf(const Results& results, int setup, int repeat
   auto chart = std::make_shared<Tornado>(*results.setups()[setup].task, *found,
                                          results.project().breaking, colourOf(results, setup));
   chart->title = QObject::tr("Breaking points of %1, seed %2")
-                     .arg(qt(nameInGroup(results, setup)))
-                     .arg(results.seedOf(repeat));
+                     .arg(qt(nameInGroup(results, setup)), QString::number(results.seedOf(repeat)));
   return chart;
 }
 

@@ -90,7 +90,7 @@ void LabModel::update() {
   solving_.start();
   stop_ = {};
   const auto result = std::make_shared<std::shared_ptr<const Solved>>();
-  session_.inBackground(
+  session_.background().run(
       [result, lab = session_.project().lab, iteration = iteration_, last = solved_,
        stop = stop_.get_token()] {
         *result = std::make_shared<Solved>(solve(lab, iteration, last.get(), stop));

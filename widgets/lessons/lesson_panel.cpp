@@ -89,8 +89,8 @@ int LessonPanel::predictionStep() const {
 void LessonPanel::showStep(int step) {
   const int count = static_cast<int>(lesson_.steps.size());
   step_ = std::clamp(step, 0, count - 1);
-  position_->setFullText(
-      tr("%1 (%2 of %3)").arg(lesson_.steps[step_].heading).arg(step_ + 1).arg(count));
+  position_->setFullText(lesson_.steps[step_].heading +
+                         tr(" (%1 of %2)").arg(step_ + 1).arg(count));
   back_->setEnabled(step_ > 0);
   next_->setEnabled(step_ + 1 < count);
   nextLesson_->setVisible(!next_->isEnabled() && !lesson_.nextFile().isEmpty());

@@ -45,7 +45,7 @@ Session::Session(const QString& workerProgram, const std::filesystem::path& cach
 }
 
 void Session::trimCache() {
-  inBackground([cache = cache_] { cache.shrinkTo(kCacheBytes); }, [](const QString&) {});
+  background_.run([cache = cache_] { cache.shrinkTo(kCacheBytes); }, [](const QString&) {});
 }
 
 Session::Names Session::namesOf(const Results& results, int setup, int sweep) {
@@ -170,7 +170,7 @@ void Session::openResults(const Results& results) {
   results_->adopt(results);
   announceResults();
   // The worker reads only the cache, and may need these policies for a new sweep.
-  inBackground([results, cache = cache_] { cache.saveAll(results); }, [](const QString&) {});
+  background_.run([results, cache = cache_] { cache.saveAll(results); }, [](const QString&) {});
 }
 
 void Session::run(const QString& title, Scope scope, Worker::Origin origin) {
@@ -180,31 +180,19 @@ void Session::run(const QString& title, Scope scope, Worker::Origin origin) {
        origin});
 }
 
-void Session::inBackground(std::function<void()> work, std::function<void(const QString&)> done) {
-  background_.start([this, work = std::move(work), done = std::move(done)] {
-    QString error;
-    try {
-      work();
-    } catch (const std::exception& failure) {
-      error = failure.what();
-    }
-    QMetaObject::invokeMethod(this, [done, error] { done(error); });
-  });
-}
-
 void Session::loadFromCache() {
   // While a handle is dragged, edits come faster than the disk answers.
   loadAgain_ = loading_;
   if (std::exchange(loading_, true)) return;
   const auto loaded = std::make_shared<Results>(*results_);
-  inBackground([loaded, cache = cache_] { cache.loadMissing(*loaded); },
-               [this, loaded](const QString& /*error*/) {
-                 // Pieces match by key, so it does no harm if the project has changed meanwhile.
-                 results_->adopt(*loaded);
-                 announceResults();
-                 loading_ = false;
-                 if (loadAgain_) loadFromCache();
-               });
+  background_.run([loaded, cache = cache_] { cache.loadMissing(*loaded); },
+                  [this, loaded](const QString& /*error*/) {
+                    // Pieces match by key, so it does no harm if the project has changed meanwhile.
+                    results_->adopt(*loaded);
+                    announceResults();
+                    loading_ = false;
+                    if (loadAgain_) loadFromCache();
+                  });
 }
 
 void Session::takePiece(uint64_t key) {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <QThreadPool>
-
 #include "core/project/piece_store.h"
+#include "widgets/model/background.h"
 #include "widgets/model/document.h"
 #include "widgets/model/shown.h"
 #include "widgets/model/worker.h"
@@ -63,8 +62,7 @@ class Session : public QObject, public ResultSource {
   /// Computes what is missing. It waits for the jobs before it.
   void run(const QString& title, Scope scope = {}, Worker::Origin origin = Worker::Origin::User);
 
-  /// Runs `work` off the window's thread, and then `done` on it with the error, if any.
-  void inBackground(std::function<void()> work, std::function<void(const QString& error)> done);
+  Background& background() { return background_; }
 
  Q_SIGNALS:
   void projectChanged();
@@ -101,7 +99,7 @@ class Session : public QObject, public ResultSource {
   bool loadAgain_ = false;
   int jobsEnded_ = 0;
   QTimer announcement_;
-  QThreadPool background_;
+  Background background_;
 };
 
 }  // namespace ballast

@@ -135,7 +135,7 @@ class LabPage final : public Page {
     experimentStop_ = {};
     const auto result = std::make_shared<ExperimentResult>();
     const std::stop_token stop = experimentStop_.get_token();
-    session().inBackground(
+    session().background().run(
         [result, stop, lab = project().lab, kind = form_->experiment(), seed = project().seed] {
           *result = runExperiment(kind, lab, seed, stop);
         },

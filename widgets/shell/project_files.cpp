@@ -126,13 +126,14 @@ void ProjectFiles::open(const fs::path& path) {
 
 void ProjectFiles::openRunFolder(const fs::path& folder) {
   const auto results = std::make_shared<std::optional<Results>>();
-  session_.inBackground([results, folder] { *results = ballast::openRunFolder(folder); },
-                        [this, results, folder](const QString& error) {
-                          if (!*results) showError(window_, tr("The folder was not opened"), error);
-                          if (!*results || !mayLeave()) return;
-                          session_.openResults(**results);
-                          remember(folder);
-                        });
+  session_.background().run([results, folder] { *results = ballast::openRunFolder(folder); },
+                            [this, results, folder](const QString& error) {
+                              if (!*results)
+                                showError(window_, tr("The folder was not opened"), error);
+                              if (!*results || !mayLeave()) return;
+                              session_.openResults(**results);
+                              remember(folder);
+                            });
 }
 
 void ProjectFiles::finishTyping() const {
@@ -182,7 +183,7 @@ void ProjectFiles::exportReport() {
 void ProjectFiles::exportResults() {
   const auto folder = askFolder(window_, tr("Choose a folder for the results"));
   if (!folder) return;
-  session_.inBackground(
+  session_.background().run(
       [results = session_.results(), folder] {
         exportRunFolder(results, *folder);
         writeReportTables(results, *folder);

@@ -19,6 +19,15 @@ std::optional<std::filesystem::path> ask(QFileDialog& dialog) {
   return toPath(chosen);
 }
 
+bool mayReplace(QWidget* parent, const std::filesystem::path& file) {
+  QMessageBox box(QMessageBox::Warning, QObject::tr("Replace the file?"),
+                  QObject::tr("“%1” exists already. Replace it?").arg(qt(file.filename())),
+                  QMessageBox::Yes | QMessageBox::No, parent);
+  box.setTextFormat(Qt::PlainText);
+  box.setDefaultButton(QMessageBox::No);
+  return box.exec() == QMessageBox::Yes;
+}
+
 QString lastFolder() { return QSettings().value(kLastFolder, QDir::currentPath()).toString(); }
 
 }  // namespace
@@ -40,7 +49,11 @@ std::optional<std::filesystem::path> askFileToSave(QWidget* parent, const QStrin
   const QStringList words =
       suggestion.left(60).split(QRegularExpression(R"([^\p{L}\p{N}]+)"), Qt::SkipEmptyParts);
   dialog.selectFile((words.isEmpty() ? "unnamed" : words.join('-')) + '.' + extension);
-  return ask(dialog);
+  // Some desktops' dialogs ask before the extension is added, and so miss the file that is there.
+  dialog.setOption(QFileDialog::DontConfirmOverwrite);
+  auto file = ask(dialog);
+  while (file && QFileInfo::exists(qt(*file)) && !mayReplace(parent, *file)) file = ask(dialog);
+  return file;
 }
 
 std::optional<std::filesystem::path> askFolder(QWidget* parent, const QString& title) {

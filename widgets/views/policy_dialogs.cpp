@@ -92,16 +92,18 @@ void askAndExportPolicy(QWidget* parent, Session& session, const QString& extens
           "Select an agent that has been trained, or a plain network that was imported.");
     const Training training = *found;
     const QString name = qt(session.results().setups()[selection.setup].agent.name);
-    const auto file = askFileToSave(
-        parent,
-        QObject::tr("Export %1, seed %2").arg(name).arg(session.results().seedOf(selection.repeat)),
-        name, extension);
+    const auto file =
+        askFileToSave(parent,
+                      QObject::tr("Export %1, seed %2")
+                          .arg(name, QString::number(session.results().seedOf(selection.repeat))),
+                      name, extension);
     if (!file) return;
-    session.inBackground([training, file] { exportPolicy(training, *file); },
-                         [window = parent->window()](const QString& error) {
-                           if (!error.isEmpty())
-                             showError(window, QObject::tr("The policy was not exported"), error);
-                         });
+    session.background().run([training, file] { exportPolicy(training, *file); },
+                             [window = parent->window()](const QString& error) {
+                               if (!error.isEmpty())
+                                 showError(window, QObject::tr("The policy was not exported"),
+                                           error);
+                             });
   });
 }
 
