@@ -28,7 +28,7 @@ function(ballast_layer name)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${name}/*.cpp)
   list(REMOVE_ITEM sources ${ARG_EXCLUDE} "")
   add_library(ballast_${name} STATIC ${sources})
-  
+
   target_link_libraries(ballast_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 

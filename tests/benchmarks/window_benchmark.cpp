@@ -238,10 +238,12 @@ void soak(int minutes) {
   bench.click("cancel");
   bench.click("live");
   bench.find<ScenePanel>()->setPlaying(false);
+  // Without the pages of files, which the system takes back at will.
   const auto megabytes = [](qint64 process) {
     QFile status(QString("/proc/%1/statm").arg(process));
-    return status.open(QFile::ReadOnly) ? status.readAll().split(' ').value(1).toLongLong() / 256
-                                        : 0;
+    const QByteArrayList pages =
+        status.open(QFile::ReadOnly) ? status.readAll().split(' ') : QByteArrayList();
+    return (pages.value(1).toDouble() - pages.value(2).toDouble()) / 256;
   };
   Random random(1, {});
   QElapsedTimer clock;
@@ -255,7 +257,7 @@ void soak(int minutes) {
       });
       runFor(random.below(4) == 0 ? 90 : 2000);
     }
-    fmt::print("Minute {}: window {} MB, worker {} MB\n", minute,
+    fmt::print("Minute {}: window {:.1f} MB, worker {:.1f} MB\n", minute,
                megabytes(QApplication::applicationPid()),
                megabytes(bench.session.worker().processId()));
     std::fflush(stdout);
