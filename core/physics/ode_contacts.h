@@ -15,14 +15,14 @@ class Contacts {
     for (const Link& link : layout.links) any_ = any_ || link.joint.limits.has_value();
   }
 
-  void setModel(int lane, const Mechanism& model) {
+  void setModel(LaneRun lanes, const Mechanism& model) {
     if (!any_) return;
-    groundFriction_[lane] = model.groundFriction ? *model.groundFriction : 0;
+    lanes.set(groundFriction_, model.groundFriction ? *model.groundFriction : 0);
     for (int i = 0; i < model.jointCount(); ++i) {
       const Link& link = model.links[i];
-      shapes_[i].ends[0].set(lane, link.from);
-      shapes_[i].ends[1].set(lane, link.to);
-      shapes_[i].radius[lane] = link.radius;
+      lanes.set(shapes_[i].ends[0], link.from);
+      lanes.set(shapes_[i].ends[1], link.to);
+      lanes.set(shapes_[i].radius, link.radius);
     }
   }
 

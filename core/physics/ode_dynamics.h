@@ -30,17 +30,17 @@ class Dynamics {
 
   void setLayout(const Mechanism& layout) { layout_ = &layout; }
 
-  void setModel(int lane, const Mechanism& model) {
+  void setModel(LaneRun lanes, const Mechanism& model) {
     // Gravity enters as an upward acceleration of the world.
-    bodies_[0].acceleration.y[lane] = model.gravity;
+    lanes.set(bodies_[0].acceleration.y, model.gravity);
     Body* target = &bodies_[1];
     for (const Link& link : model.links) {
       const Vec2 centre = link.centre();
-      target->anchor.set(lane, link.joint.anchor);
-      target->axis.set(lane, link.joint.axis);
-      target->centre.set(lane, centre);
-      target->mass[lane] = link.mass;
-      target->inertiaAtJoint[lane] = link.inertia + link.mass * centre.dot(centre);
+      lanes.set(target->anchor, link.joint.anchor);
+      lanes.set(target->axis, link.joint.axis);
+      lanes.set(target->centre, centre);
+      lanes.set(target->mass, link.mass);
+      lanes.set(target->inertiaAtJoint, link.inertia + link.mass * centre.dot(centre));
       ++target;
     }
   }

@@ -31,10 +31,28 @@ struct Lanes2 {
   Lanes2 perpendicular() const { return {-y, x}; }
   /// `v` in a frame whose x axis is this unit vector.
   Lanes2 rotate(const Lanes2& v) const { return {x * v.x - y * v.y, y * v.x + x * v.y}; }
+};
 
-  void set(int lane, Vec2 value) {
-    x[lane] = value.x;
-    y[lane] = value.y;
+/// Neighbouring lanes that share a model. They are set as whole vectors, since a vector that is
+/// read just after its lanes were written one by one would stall the processor.
+struct LaneRun {
+  int first = 0;
+  int end = 0;
+
+  void set(Lanes& lanes, double value) const {
+    namespace hn = hwy::HWY_NAMESPACE;
+    const hn::CappedTag<double, kLanes> doubles;
+    for (size_t i = 0; i < kLanes; i += hn::Lanes(doubles)) {
+      const auto index = hn::Iota(doubles, static_cast<double>(i));
+      const auto inside = hn::And(index >= hn::Set(doubles, first), index < hn::Set(doubles, end));
+      hn::StoreU(
+          hn::IfThenElse(inside, hn::Set(doubles, value), hn::LoadU(doubles, lanes.data() + i)),
+          doubles, lanes.data() + i);
+    }
+  }
+  void set(Lanes2& lanes, Vec2 value) const {
+    set(lanes.x, value.x);
+    set(lanes.y, value.y);
   }
 };
 

@@ -15,8 +15,7 @@ class OdeSimulator final : public Simulator {
     dynamics_.setLayout(*models[0]);
     contacts_.setLayout(*models[0]);
     loaded_.fill(nullptr);
-    // All rows are turned into lanes first, and back last. A vector that is read just after its
-    // lanes were written one by one would stall the processor.
+    // All rows are turned into lanes first, and back last, for the reason that LaneRun gives.
     constexpr int kRows = kGroups * kLanes;
     for (int first = 0; first < states.count(); first += kRows) {
       const int count = std::min(kRows, states.count() - first);
@@ -79,29 +78,36 @@ class OdeSimulator final : public Simulator {
         std::equal(loaded_.begin(), loaded_.end(), models.begin()))
       return mostSubsteps_;
     refines_ = false;
-    for (int lane = 0; lane < kLanes; ++lane) {
-      const int index = std::min(lane, static_cast<int>(models.size()) - 1);
-      const Mechanism& model = *models[index];
+    // Spare lanes repeat the last row.
+    const auto rowOf = [&](int lane) {
+      return std::min(lane, static_cast<int>(models.size()) - 1);
+    };
+    for (LaneRun run; run.end < kLanes; run.first = run.end) {
+      const Mechanism& model = *models[rowOf(run.first)];
+      bool isLoaded = true;
+      for (; run.end < kLanes && models[rowOf(run.end)] == &model; ++run.end)
+        isLoaded = std::exchange(loaded_[run.end], &model) == &model && isLoaded;
+      if (!isLoaded) loadModel(run, model);
+      run.set(substep_, model.timeStep);
+      run.set(substeps_, model.substeps);
       refines_ = refines_ || model.refines;
-      substeps_[lane] =
-          model.refines ? substepsFrom(model, states[firstRow + index]) : model.substeps;
-      substep_[lane] = model.timeStep;
-      if (std::exchange(loaded_[lane], &model) != &model) loadModel(lane, model);
+      for (int lane = run.first; model.refines && lane < run.end; ++lane)
+        substeps_[lane] = substepsFrom(model, states[firstRow + rowOf(lane)]);
     }
     substep_ /= substeps_;
     grip_ = kFrictionGrip / substep_;
     return mostSubsteps_ = static_cast<int>(substeps_.maxCoeff());
   }
 
-  void loadModel(int lane, const Mechanism& model) {
-    dynamics_.setModel(lane, model);
-    contacts_.setModel(lane, model);
+  void loadModel(LaneRun lanes, const Mechanism& model) {
+    dynamics_.setModel(lanes, model);
+    contacts_.setModel(lanes, model);
     for (int i = 0; i < count_; ++i) {
       const Joint& joint = model.links[i].joint;
-      bearings_[i].damping[lane] = joint.damping;
-      bearings_[i].friction[lane] = joint.friction;
-      bearings_[i].leastInertia[lane] = joint.leastInertia;
-      bearings_[i].speedLimit[lane] = joint.speedLimit;
+      lanes.set(bearings_[i].damping, joint.damping);
+      lanes.set(bearings_[i].friction, joint.friction);
+      lanes.set(bearings_[i].leastInertia, joint.leastInertia);
+      lanes.set(bearings_[i].speedLimit, joint.speedLimit);
     }
   }
 
