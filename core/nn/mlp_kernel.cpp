@@ -42,6 +42,17 @@ struct Product {
   const float* extra = nullptr;  ///< The biases; or activations or slopes, shaped like the result.
 };
 
+/// What becomes of the sum at `place` in the result.
+template <Pass kPass>
+HWY_INLINE Vector finished(Vector sum, const Product& p, ptrdiff_t place) {
+  if constexpr (kPass == Pass::ForwardTanh) return tanh(sum);
+  if constexpr (kPass == Pass::ThroughTanh || kPass == Pass::ThroughSlopes) {
+    const Vector kept = hn::Load(kFloats, p.extra + place);
+    return hn::Mul(sum, kPass == Pass::ThroughTanh ? hn::NegMulAdd(kept, kept, all(1)) : kept);
+  }
+  return sum;
+}
+
 template <Pass kPass, int kRows, int kVectors>
 HWY_INLINE void multiplyBlock(const Product& p, int row, int column) {
   float* result = p.result + row * p.width + column;
@@ -79,13 +90,8 @@ HWY_INLINE void multiplyBlock(const Product& p, int row, int column) {
 #pragma GCC unroll 4
     for (ptrdiff_t v = 0; v < kVectors; ++v) {
       const ptrdiff_t offset = r * p.width + v * kLanes;
-      Vector sum = sums[r][v];
-      if constexpr (kPass == Pass::ThroughTanh || kPass == Pass::ThroughSlopes) {
-        const Vector kept = hn::Load(kFloats, p.extra + row * p.width + column + offset);
-        sum = hn::Mul(sum, kPass == Pass::ThroughTanh ? hn::NegMulAdd(kept, kept, all(1)) : kept);
-      }
-      if constexpr (kPass == Pass::ForwardTanh) sum = tanh(sum);
-      hn::Store(sum, kFloats, result + offset);
+      hn::Store(finished<kPass>(sums[r][v], p, row * p.width + column + offset), kFloats,
+                result + offset);
     }
   }
 }
