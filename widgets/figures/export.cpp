@@ -50,7 +50,7 @@ void paintSheet(const Figure& figure, QPainter& painter, const QRectF& area) {
   painter.setPen(theme.text);
   painter.setFont(figureFont(14, QFont::DemiBold));
   drawLine(painter, {inner.topLeft(), QSizeF(inner.width(), kTitleHeight - 6)}, Qt::AlignLeft,
-           figure.title);
+           figure.outOfDate ? figure.title + " (" + outOfDateText() + ")" : figure.title);
   painter.setPen(theme.muted);
   painter.setFont(figureFont(11));
   painter.drawText(inner, Qt::AlignBottom | Qt::TextWordWrap, figure.caption);

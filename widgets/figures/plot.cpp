@@ -11,10 +11,6 @@ double Plot::xValueAt(double position) const {
   return std::lerp(x.low, x.high, (position - area.left()) / area.width());
 }
 
-double Plot::yValueAt(double position) const {
-  return std::lerp(y.low, y.high, (area.bottom() - position) / area.height());
-}
-
 void Plot::drawXAxis(QPainter& painter, const QString& title, const Theme& theme, bool grid) const {
   painter.setFont(figureFont(10));
   for (const double tick : ticksIn(x, area.width() / 55)) {

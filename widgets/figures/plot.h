@@ -12,7 +12,6 @@ struct Plot {
 
   QPointF at(double xValue, double yValue) const;
   double xValueAt(double position) const;
-  double yValueAt(double position) const;
 
   /// Each draws its ticks and its title outside the area, and with `grid` its lines inside.
   void drawXAxis(QPainter& painter, const QString& title, const Theme& theme, bool grid) const;
