@@ -1,5 +1,7 @@
 #include "widgets/model/background.h"
 
+#include <utility>
+
 namespace ballast {
 
 Background::Background() {

@@ -2,6 +2,7 @@
 
 #include <QThreadPool>
 #include <deque>
+#include <functional>
 #include <mutex>
 
 namespace ballast {

@@ -2,6 +2,8 @@
 
 #include <QEvent>
 #include <QScrollArea>
+#include <algorithm>
+#include <array>
 
 namespace ballast {
 namespace {
