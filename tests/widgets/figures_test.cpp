@@ -4,6 +4,7 @@
 #include "tests/support.h"
 #include "widgets/figures/export.h"
 #include "widgets/figures/heat_map.h"
+#include "widgets/figures/interval_chart.h"
 #include "widgets/figures/line_chart.h"
 #include "widgets/forms/number_text.h"
 #include "widgets/style/controls.h"
@@ -64,6 +65,20 @@ class FiguresTest : public QObject {
     QVERIFY(colourIn(2).lightness() > 220 && colourIn(3).lightness() > 220 &&
             colourIn(2) != colourIn(3));
     VERIFY_CONTAINS(map.describe({0, 2, 0}).toStdString(), "All 5 episodes diverged");
+  }
+
+  void onlySeveralSeedsCanShowATie() {
+    const auto noteOfSecond = [](const std::vector<double>& first,
+                                 const std::vector<double>& second) {
+      IntervalChart chart;
+      for (const auto& seeds : {first, second})
+        chart.rows.push_back({"agent", Qt::red, false, {{estimateOf(seeds), seeds}}});
+      explainSeeds(chart);
+      return chart.rows[1].note;
+    };
+    QCOMPARE(noteOfSecond({200}, {60}), "");
+    QCOMPARE(noteOfSecond({200, 201}, {60, 62}), "");
+    QCOMPARE(noteOfSecond({200, 190}, {191, 198}), "≈ ");
   }
 
   void vectorExportsKeepNamesAsText() {

@@ -154,12 +154,16 @@ void explainSeeds(IntervalChart& chart) {
     const std::vector<double>& own = row.marks[0].seeds;
     // While a job runs, one agent may be a seed ahead.
     const size_t common = std::min(leader.size(), own.size());
+    if (common < 2) continue;  // a mark would pass for a finding that two agents are alike
     if (&row == &*best || isClear(pairedDifference({leader.data(), common}, {own.data(), common})))
       continue;
     row.note.prepend("≈ ");
     ties = QObject::tr("≈ cannot be told from the best. ");
   }
-  chart.caption = ties + QObject::tr("Mean, 95 % interval, and each seed.");
+  const bool hasIntervals = std::ranges::any_of(
+      chart.rows, [](const IntervalChart::Row& row) { return row.marks[0].seeds.size() > 1; });
+  chart.caption = hasIntervals ? ties + QObject::tr("Mean, 95 % interval, and each seed.")
+                               : QObject::tr("One seed cannot tell which is better.");
 }
 
 QSizeF IntervalChart::naturalSize() const {
