@@ -20,9 +20,8 @@ constexpr int blockRows(int vectors) { return 2 * vectors <= kBlockVectors ? 12 
 
 /// The matrix products of a layer differ only in how a sum starts and ends.
 enum class Pass {
-  Forward,      ///< result = bias + left * right
-  ForwardTanh,  ///< result = tanh(bias + left * right)
-
+  Forward,         ///< result = bias + left * right
+  ForwardTanh,     ///< result = tanh(bias + left * right)
   ThroughTanh,     ///< result = (left * right) (1 - activation^2)
   ThroughSlopes,   ///< result = (left * right) slope
   WeightGradient,  ///< result += left * right
@@ -333,8 +332,8 @@ const float* backwardTile(const Mlp& network, const float* inputs, int count, Wo
 void forwardBatch(const Mlp& network, const Rows<float>& inputs, int begin, int end,
                   Rows<float>& outputs) {
   Workspace& workspace = workspaceFor(network);
-  constexpr int kSamples =
-      kTileSamples / 2;  // two layers of them fit the first cache, with the weights
+  // Half a tile, so that two layers of it fit the first cache beside the weights.
+  constexpr int kSamples = kTileSamples / 2;
   for (int first = begin; first < end; first += kSamples) {
     const int count = std::min(kSamples, end - first);
     const float* hidden =

@@ -1,4 +1,5 @@
 #include <QDirIterator>
+#include <QRegularExpression>
 #include <QTemporaryDir>
 
 #include "core/learn/ppo.h"
@@ -144,6 +145,16 @@ class ProjectTest : public QObject {
       }
       QVERIFY2(loadProject(copy) == project, qPrintable(file.fileName()));
       QCOMPARE(resolvedText(parseProject(resolvedText(project))), resolvedText(project));
+      // A comment above and beside every statement finds its place again.
+      const std::string plain = projectText(project, copy.parent_path());
+      const std::string commented =
+          QString::fromStdString(plain)
+              .replace(QRegularExpression(R"(^(\[.*|[\w.]+ = (?!\x22{3}).*)$)",
+                                          QRegularExpression::MultilineOption),
+                       "# above\n\\1  # beside")
+              .toStdString();
+      QVERIFY(commented.size() > plain.size());
+      QCOMPARE(withCommentsOf(commented, plain), commented);
       ++count;
     }
     QVERIFY(count >= 21);
