@@ -157,18 +157,23 @@ class LessonsTest : public QObject {
   }
 
   void softRobustnessWinsMuchBack() {
+    // About four seeds in ten fall short, so it takes a dozen to be sure of seeing both kinds.
+    constexpr int kDozen = 12;
     const Results before = computed(6);
-    const Results after = computed(6, {"agent.Cautious.robustness=soft-robust"});
-    int behind = 0;
-
+    const Results after =
+        computed(6, {"agent.Cautious.robustness=soft-robust", "seeds=" + std::to_string(kDozen)});
     for (int repeat = 0; repeat < kSeeds; ++repeat) {
       QVERIFY(before.training(1, repeat)->curve.back().score <
               0.75 * before.training(0, repeat)->curve.back().score.value_or(0));
       QVERIFY(cellOf(before, 1, repeat, 2) < 180);
       QVERIFY(cellOf(after, 1, repeat, 2) > 1.5 * cellOf(before, 1, repeat, 2));
-      behind += cellOf(after, 1, repeat, 2) < cellOf(after, 0, repeat, 2) ? 1 : 0;
     }
-    QVERIFY(behind > kSeeds / 2);
+    int behind = 0;
+    for (int repeat = 0; repeat < kDozen; ++repeat) {
+      QCOMPARE(cellOf(after, 0, repeat, 2), 200.0);
+      behind += cellOf(after, 1, repeat, 2) < 200 ? 1 : 0;
+    }
+    QVERIFY(behind > 0 && behind < kDozen);
   }
 
   void aDelayCostsTheShortPoles() {
@@ -237,6 +242,24 @@ class LessonsTest : public QObject {
     QCOMPARE(panel->lesson().file, builtInLessons()[number]);
   }
 
+  void theTenthLessonFollowsTheNinth() {
+    const QTemporaryDir course;
+    for (const QString name : {"week 1", "week 9", "week 10"}) {
+      for (const QString ending : {".md", ".toml"})
+        writeFile(toPath(course.filePath(name + ending)), "");
+    }
+    QCOMPARE(Lesson{course.filePath("week 1.md")}.nextFile(), course.filePath("week 9.md"));
+    QCOMPARE(Lesson{course.filePath("week 9.md")}.nextFile(), course.filePath("week 10.md"));
+  }
+
+  void dollarsThatAreNoFormulaStayText() {
+    LessonPanel panel;
+    panel.start({.steps = {{"S", "Pay $5 or $10, see `$A$`, $x$ and $$ y $$."}}});
+    QCOMPARE(panel.findChild<QTextBrowser*>()->toPlainText(),
+             QString("Pay $5 or $10, see $A$, %1 and %1.")
+                 .arg(QChar(QChar::ObjectReplacementCharacter)));
+  }
+
   void aLecturersFileReadsAsWindowsSavesIt() {
     const QString file = folder_.filePath("Übung 1.md");
     writeFile(toPath(file),
@@ -247,6 +270,9 @@ class LessonsTest : public QObject {
     QVERIFY(lesson.steps[1].answers == QStringList({"a", "b"}) && lesson.steps[1].rightAnswer == 1);
     writeFile(toPath(file), "# T\n## S\n```\n## a comment in code\n- [ ] x\n```\n## U");
     QVERIFY(loadLesson(file).steps.size() == 2 && loadLesson(file).steps[0].answers.empty());
+    writeFile(toPath(file), "#\u00a0T\r ##\tS\r+ [] a\r-\u00a0[\u00a0] b\r- [x] c");
+    QCOMPARE(loadLesson(file).steps.at(0).answers, QStringList({"a", "b", "c"}));
+    QCOMPARE(loadLesson(file).steps.at(0).rightAnswer, 2);
     writeFile(toPath(file), "# Gr\xF6sse\n## S");
     VERIFY_CONTAINS(refusalOf([&] { loadLesson(file); }), "UTF-8");
     writeFile(toPath(file), "+++\n\npages = 1\n+++\n# T\n## S");

@@ -1,5 +1,6 @@
 #include "widgets/lessons/lesson.h"
 
+#include <QCollator>
 #include <QDir>
 #include <QRegularExpression>
 #include <QTextStream>
@@ -13,9 +14,12 @@ namespace {
 
 QStringList lessonsIn(const QDir& folder) {
   QStringList files;
-  for (const QFileInfo& entry : folder.entryInfoList({"*.md"}, QDir::Files, QDir::Name)) {
+  for (const QFileInfo& entry : folder.entryInfoList({"*.md"}, QDir::Files)) {
     if (QFile::exists(Lesson{entry.filePath()}.projectFile())) files << entry.absoluteFilePath();
   }
+  QCollator byName(QLocale(QLocale::English));
+  byName.setNumericMode(true);  // so that 10 follows 9
+  std::ranges::sort(files, byName);
   return files;
 }
 
@@ -39,14 +43,17 @@ void addText(const QString& line, Lesson& lesson) {
 }
 
 void readLine(const QString& line, Lesson& lesson) {
-  static const QRegularExpression kAnswer(R"(^\s*[-*] \[([ xX])\] (.*))");
-  if (line.startsWith("# ") && lesson.title.isEmpty()) {
-    lesson.title = line.mid(2).trimmed();
-  } else if (line.startsWith("## ")) {
-    lesson.steps.push_back({line.mid(3).trimmed()});
+  // \h takes the no-break space too, which many keyboards type after a "#" or a "[".
+  static const QRegularExpression kHeading(R"(^\h{0,3}(##?)\h+(.*))");
+  static const QRegularExpression kAnswer(R"(^\h*[-*+]\h+\[(?:\h?|([xX]))\]\h+(.*))");
+  const auto heading = kHeading.match(line);
+  if (heading.captured(1) == "#" && lesson.title.isEmpty()) {
+    lesson.title = heading.captured(2).trimmed();
+  } else if (heading.captured(1) == "##") {
+    lesson.steps.push_back({heading.captured(2).trimmed()});
   } else if (const auto answer = kAnswer.match(line); answer.hasMatch() && !lesson.steps.empty()) {
     Lesson::Step& step = lesson.steps.back();
-    if (answer.captured(1) != " ") step.rightAnswer = static_cast<int>(step.answers.size());
+    if (answer.hasCaptured(1)) step.rightAnswer = static_cast<int>(step.answers.size());
     step.answers << answer.captured(2).trimmed();
   } else if (!lesson.steps.empty() || !line.trimmed().isEmpty()) {
     addText(line, lesson);
@@ -68,7 +75,7 @@ QString Lesson::nextFile() const {
 
 Lesson loadLesson(const QString& file) {
   QFile source(file);
-  if (!source.open(QFile::ReadOnly | QFile::Text))
+  if (!source.open(QFile::ReadOnly))
     throw InputError("cannot read " + file.toStdString() + ": " +
                      source.errorString().toStdString());
   if (source.size() > qint64{kMegabyte})
@@ -77,7 +84,7 @@ Lesson loadLesson(const QString& file) {
   const QString text = QTextStream(&source).readAll();
   if (text.contains(QChar::ReplacementCharacter))
     throw InputError(file.toStdString() + " is not UTF-8; save it as that");
-  QStringList lines = text.split('\n');
+  QStringList lines = text.split(QRegularExpression(R"(\R)"));
   const auto isFence = [](const QString& line) { return line.trimmed() == "+++"; };
   const auto first =
       std::ranges::find_if(lines, [](const QString& line) { return !line.trimmed().isEmpty(); });

@@ -103,8 +103,8 @@ void LessonPanel::showStep(int step) {
 void LessonPanel::showAnswers() {
   qDeleteAll(answers_->findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
   const int asked = predictionStep();
-  answers_->setVisible(asked < std::ssize(lesson_.steps) &&
-                       (step_ == asked || (step_ == asked + 2 && predicted_ >= 0)));
+  const bool isJudged = predicted_ >= 0 && lesson_.steps[asked].rightAnswer >= 0;
+  answers_->setVisible(step_ == asked || (step_ == asked + 2 && isJudged));
   if (answers_->isHidden()) return;
   const Lesson::Step& question = lesson_.steps[asked];
   const auto add = [&](QWidget* row) {
@@ -127,7 +127,10 @@ void LessonPanel::showAnswers() {
 }
 
 void LessonPanel::showText(QString markdown) {
-  static const QRegularExpression kFormula(R"((?<!\\)(\$\$?)([^$]+)\1)");
+  // As in Pandoc, so that "$5 or $10" and `$HOME` stay text: code is skipped, and a single $ has no
+  // space inside it and no digit after it.
+  static const QRegularExpression kFormula(
+      R"(`[^`]*`(*SKIP)(*FAIL)|(?<!\\)(?|(\$\$)([^$]+)\$\$|(\$)(?!\s)([^$`]+)(?<![\s\\])\$(?!\d)))");
   QList<QRegularExpressionMatch> formulas;
   for (auto found = kFormula.globalMatch(markdown); found.hasNext();) formulas << found.next();
   QFont type = font();
