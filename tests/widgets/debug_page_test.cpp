@@ -97,7 +97,17 @@ class DebugPageTest : public QObject {
     views->setCurrentIndex(1);
     for (const char* card : {"Action", "Value", "Next states"}) bench.cardWith(card, anyFigure);
     views->setCurrentIndex(2);
-    bench.cardWith("Breaking points", anyFigure);
+    Card* tornado = bench.cardWith("Breaking points", anyFigure);
+
+    // The keys play the second bar's upper side.
+    for (const Qt::Key key : {Qt::Key_Up, Qt::Key_Down, Qt::Key_Right})
+      QTest::keyClick(tornado->plainView(), key);
+    const std::vector<Entry> side = tornado->figure()->table().rows.at(3);
+    QCOMPARE(std::get<std::string>(side[3].value), "up");
+    const int moved =
+        debugger.recording()->task().parameterIndex(std::get<std::string>(side[0].value));
+    QTRY_COMPARE(debugger.recording()->script().condition.values[moved],
+                 std::get<double>(side[5].value));
 
     bench.click("harden");
     bench.finishJobs();

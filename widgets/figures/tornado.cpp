@@ -140,6 +140,8 @@ void Tornado::paint(QPainter& painter, const QRectF& area, const Theme& theme) c
   for (size_t index = 0; index < rows_.size(); ++index) paintRow(painter, layout, index, theme);
 }
 
+QRectF Tornado::rowRect(const QRectF& area, int row) const { return Layout(*this, area).row(row); }
+
 std::optional<BreakingPoint> Tornado::pointAt(const QRectF& area, QPointF position) const {
   const Layout layout(*this, area);
   for (size_t index = 0; index < rows_.size(); ++index) {

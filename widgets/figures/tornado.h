@@ -16,6 +16,8 @@ class Tornado final : public Figure {
   QString describe(const QRectF& area, QPointF point) const override;
   QSizeF naturalSize() const override;
 
+  int rowCount() const { return static_cast<int>(rows_.size()); }
+  QRectF rowRect(const QRectF& area, int row) const;
   /// The breaking point on that side of that row.
   std::optional<BreakingPoint> pointAt(const QRectF& area, QPointF position) const;
 

@@ -8,6 +8,7 @@
 #include "widgets/debug/episode_figure.h"
 #include "widgets/debug/inside_figures.h"
 #include "widgets/debug/replay_panel.h"
+#include "widgets/debug/tornado_picker.h"
 #include "widgets/model/edits.h"
 #include "widgets/pages/page.h"
 #include "widgets/views/dialogs.h"
@@ -25,7 +26,7 @@ class DebugPage final : public Page {
     debugger_.setParent(this);
     build();
     addControl({}, seed_);
-    for (Card* card : {signals_, tornado_}) card->plainView()->installEventFilter(this);
+    signals_->plainView()->installEventFilter(this);
     signals_->plainView()->setOverlay([this](QPainter& painter) { drawCursor(painter); });
     action_->addToHeader(motor_);
     for (QPushButton* button : {watch_, hardenToCell_}) button->setProperty("role", "small");
@@ -53,25 +54,15 @@ class DebugPage final : public Page {
   }
 
  protected:
-  bool eventFilter(QObject* watched, QEvent* event) override {
+  /// Dragging over the episode's plots scrubs it.
+  bool eventFilter(QObject* /*watched*/, QEvent* event) override {
     const auto* mouse = dynamic_cast<QMouseEvent*>(event);
     if (mouse == nullptr || mouse->buttons() != Qt::LeftButton || debugger_.recording() == nullptr)
       return false;
-    const QRectF area = static_cast<FigureView*>(watched)->figureArea();
-    if (const auto* plots = dynamic_cast<const EpisodeFigure*>(signals_->figure());
-        plots != nullptr && watched == signals_->plainView()) {
+    if (const auto* plots = dynamic_cast<const EpisodeFigure*>(signals_->figure())) {
+      const Plot frame = plots->frame(signals_->plainView()->figureArea());
       replay_->setPlaying(false);
-      debugger_.moveCursor(std::round(plots->frame(area).xValueAt(mouse->position().x())));
-    }
-    const auto* tornado = dynamic_cast<const Tornado*>(tornado_->figure());
-    if (tornado == nullptr || watched != tornado_->plainView() ||
-        event->type() != QEvent::MouseButtonPress)
-      return false;
-    ParameterValues values = debugger_.recording()->task().nominalValues();
-    if (const auto point = tornado->pointAt(area, mouse->position());
-        point && point->parameter < std::ssize(values)) {
-      values[point->parameter] = point->value.value_or(point->end);
-      debugger_.visit(values);
+      debugger_.moveCursor(std::round(frame.xValueAt(mouse->position().x())));
     }
     return false;
   }
@@ -300,6 +291,7 @@ class DebugPage final : public Page {
   Card* nearest_ = new Card(tr("Nearest failure"));
   Card* beforeAfter_ = makeMapCard(tr("Hardened maps"));
   Card* gain_ = new Card(tr("Gain and cost"));
+  TornadoPicker picker_{*tornado_, debugger_};
 };
 
 }  // namespace
