@@ -68,17 +68,23 @@ class FiguresTest : public QObject {
   }
 
   void onlySeveralSeedsCanShowATie() {
-    const auto noteOfSecond = [](const std::vector<double>& first,
-                                 const std::vector<double>& second) {
+    using Seeds = std::vector<std::optional<double>>;
+    const auto noteOfSecond = [](const Seeds& first, const Seeds& second) {
+      const Results results({.seeds = static_cast<int>(first.size())});
+      const Measure measure = [&](int setup, int repeat) {
+        return (setup == 0 ? first : second)[repeat];
+      };
       IntervalChart chart;
-      for (const auto& seeds : {first, second})
-        chart.rows.push_back({"agent", Qt::red, false, {{estimateOf(seeds), seeds}}});
+      for (const int setup : {0, 1})
+        chart.rows.push_back({"agent", Qt::red, false, {markOf(results, measure, setup).value()}});
       explainSeeds(chart);
       return chart.rows[1].note;
     };
     QCOMPARE(noteOfSecond({200}, {60}), "");
     QCOMPARE(noteOfSecond({200, 201}, {60, 62}), "");
     QCOMPARE(noteOfSecond({200, 190}, {191, 198}), "≈ ");
+    // Its first seed failed. On each of the others it is 10 behind, give or take 1.
+    QCOMPARE(noteOfSecond({200, 100, 200, 100}, {std::nullopt, 90, 191, 89}), "");
   }
 
   void vectorExportsKeepNamesAsText() {

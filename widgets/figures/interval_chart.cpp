@@ -29,7 +29,7 @@ struct Layout {
                        textWidth(figureFont(11), row.outOfDate ? outOfDateText() : row.note) + 12);
       for (const IntervalChart::Mark& mark : row.marks) {
         seen = including(seen, mark.estimate.mean);
-        for (const double seed : mark.seeds) seen = including(seen, seed);
+        for (const auto& [repeat, value] : mark.seeds) seen = including(seen, value);
         if (const auto& interval = mark.estimate.interval) {
           reached = including(including(reached, interval->low), interval->high);
         }
@@ -66,8 +66,8 @@ void drawMark(QPainter& painter, const Layout& layout, const IntervalChart::Mark
     painter.drawLine(QPointF(layout.xOf(interval->low), y), QPointF(layout.xOf(interval->high), y));
   }
   painter.setPen(QPen(faded(colour, 0.75), 1));
-  for (const double seed : mark.seeds) {
-    painter.drawLine(QPointF(layout.xOf(seed), y - 5), QPointF(layout.xOf(seed), y + 5));
+  for (const auto& [repeat, value] : mark.seeds) {
+    painter.drawLine(QPointF(layout.xOf(value), y - 5), QPointF(layout.xOf(value), y + 5));
   }
   drawDot(painter, {layout.xOf(mark.estimate.mean), y}, colour, fill);
 }
@@ -145,18 +145,31 @@ QString IntervalChart::describe(const QRectF& area, QPointF point) const {
   return lines.join('\n');
 }
 
+std::optional<IntervalChart::Mark> markOf(const Results& results, const Measure& measure,
+                                          int setup) {
+  std::map<int, double> seeds;
+  std::vector<double> sample;
+  for (int repeat = 0; repeat < results.project().seeds; ++repeat) {
+    if (const auto value = measure(setup, repeat)) sample.push_back(seeds[repeat] = *value);
+  }
+  if (sample.empty()) return std::nullopt;
+  return {{estimateOf(sample), std::move(seeds)}};
+}
+
 void explainSeeds(IntervalChart& chart) {
   const auto best = std::ranges::max_element(
       chart.rows, {}, [](const IntervalChart::Row& row) { return row.marks[0].estimate.mean; });
   QString ties;
   for (IntervalChart::Row& row : chart.rows) {
-    const std::vector<double>& leader = best->marks[0].seeds;
-    const std::vector<double>& own = row.marks[0].seeds;
-    // While a job runs, one agent may be a seed ahead.
-    const size_t common = std::min(leader.size(), own.size());
-    if (common < 2) continue;  // a mark would pass for a finding that two agents are alike
-    if (&row == &*best || isClear(pairedDifference({leader.data(), common}, {own.data(), common})))
-      continue;
+    std::vector<double> leader;
+    std::vector<double> own;
+    for (const auto& [repeat, value] : row.marks[0].seeds) {
+      if (!best->marks[0].seeds.contains(repeat)) continue;
+      leader.push_back(best->marks[0].seeds.at(repeat));
+      own.push_back(value);
+    }
+    if (own.size() < 2) continue;  // a mark would pass for a finding that two agents are alike
+    if (&row == &*best || isClear(pairedDifference(leader, own))) continue;
     row.note.prepend("≈ ");
     ties = QObject::tr("≈ cannot be told from the best. ");
   }

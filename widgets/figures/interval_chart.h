@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/evaluate/statistics.h"
+#include "core/report/contenders.h"
 #include "widgets/figures/figure.h"
 
 namespace ballast {
@@ -9,7 +9,7 @@ namespace ballast {
 struct IntervalChart final : Figure {
   struct Mark {
     Estimate estimate;
-    std::vector<double> seeds = {};
+    std::map<int, double> seeds = {};  ///< By repeat: one that failed or is unfinished has none.
   };
   struct Row {
     QString name;
@@ -28,6 +28,10 @@ struct IntervalChart final : Figure {
   QStringList markNames;  ///< Empty, or two: before and after.
   std::vector<Row> rows;
 };
+
+/// The measure over the setup's seeds; nothing if no seed has it.
+std::optional<IntervalChart::Mark> markOf(const Results& results, const Measure& measure,
+                                          int setup);
 
 /// Captions a chart whose rows have one mark with its seeds, and marks the rows that the data
 /// cannot separate from the best.

@@ -128,14 +128,14 @@ std::shared_ptr<IntervalChart> sweepScores(const ResultSource& source, const Set
   const Results& results = source.results();
   for (const int setup : setups) {
     const Shown shown = source.shown(setup, sweep);
-    const std::vector<double> means = shown.results->gridMeans(shown.setup, shown.sweep);
-    if (means.empty()) continue;
-    const Estimate estimate = estimateOf(means);
-    chart->rows.push_back({qt(nameInGroup(results, setup)),
-                           colourOf(results, setup),
-                           shown.outOfDate,
-                           {{estimate, means}},
-                           scoreText(estimate.mean) + failedText(*shown.results, shown.setup)});
+    const auto mark = markOf(*shown.results, gridMeanOn(*shown.results, shown.sweep), shown.setup);
+    if (!mark) continue;
+    chart->rows.push_back(
+        {qt(nameInGroup(results, setup)),
+         colourOf(results, setup),
+         shown.outOfDate,
+         {*mark},
+         scoreText(mark->estimate.mean) + failedText(*shown.results, shown.setup)});
     chart->outOfDate = chart->outOfDate || shown.outOfDate;
   }
   chart->title = QObject::tr("Score on %1").arg(qt(results.project().sweeps[sweep].name));

@@ -67,14 +67,13 @@ std::shared_ptr<IntervalChart> scoreChart(const Results& results, int group) {
   auto chart = std::make_shared<IntervalChart>();
   const Measure score = robustnessScore(results, group);
   for (const int setup : results.listed(group)) {
-    const std::vector<double> sample = sampleOf(results, score, setup);
-    if (sample.empty() || !results.setups()[setup].hasTraining()) continue;
-    const Estimate estimate = estimateOf(sample);
+    const auto mark = markOf(results, score, setup);
+    if (!mark || !results.setups()[setup].hasTraining()) continue;
     chart->rows.push_back({qt(nameInGroup(results, setup)),
                            colourOf(results, setup),
                            false,
-                           {{estimate, sample}},
-                           scoreText(estimate.mean)});
+                           {*mark},
+                           scoreText(mark->estimate.mean)});
   }
   chart->title =
       QObject::tr("Robustness score: %1").arg(qt(firstOfGroup(results, group).groupName));
