@@ -32,7 +32,9 @@ void work(const std::stop_token& stop, const message::Start& start) {
   message::Ended ended;
   try {
     for (const uint64_t program : start.trusted) TorchProgram::trust(program);
-    Results results(parseProject(start.project));
+    Project project = parseProject(start.project);
+    project.origin = start.origin;
+    Results results(std::move(project));
     const auto onSnapshot = [&](Piece piece, const Training& training) {
       const Training light = {training.policy, training.logDeviation, {}, training.curve};
       send(message::Snapshot{results.keyOf(piece), encodePiece(light)});

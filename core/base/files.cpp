@@ -46,6 +46,12 @@ class Draft {
   }
   const fs::path& path() const { return path_; }
 
+  static bool isOne(const fs::path& file) {
+    const std::string name = file.filename().string();
+    return name.size() == 22 && name.starts_with('.') && name.ends_with(".part") &&
+           name.find_first_not_of("0123456789abcdef", 1) == 17;
+  }
+
  private:
   fs::path destination_;
   fs::path path_;
@@ -90,6 +96,15 @@ bool createFile(const fs::path& path, std::string_view bytes) {
   if (error && fs::exists(path)) return false;
   if (error) fs::rename(draft.path(), path);
   return true;
+}
+
+void removeAbandonedDrafts(const fs::path& folder) {
+  // A newer draft may be another process's, on a machine whose clock is behind.
+  const auto longAgo = fs::file_time_type::clock::now() - std::chrono::hours(1);
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    if (Draft::isOne(entry) && entry.last_write_time(ignored) < longAgo) fs::remove(entry, ignored);
+  }
 }
 
 }  // namespace ballast

@@ -22,6 +22,9 @@ void writeFile(const std::filesystem::path& path, std::string_view bytes,
 /// As writeFile, but leaves an existing file alone. Of several racing processes, one gets true.
 bool createFile(const std::filesystem::path& path, std::string_view bytes);
 
+/// Removes the hidden drafts that a killed program's writeFile left in `folder` over an hour ago.
+void removeAbandonedDrafts(const std::filesystem::path& folder);
+
 constexpr size_t kMegabyte = size_t{1} << 20U;
 
 }  // namespace ballast

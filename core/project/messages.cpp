@@ -30,8 +30,8 @@ using nlohmann::json;
 std::string encode(const Message& message) {
   const json stored = std::visit(
       Overloaded{[](const Start& m) -> json {
-                   return {"start",        m.project,       m.cache,  m.scope.setups,
-                           m.scope.sweeps, m.scope.repeats, m.trusted};
+                   return {"start",        m.project,       m.cache,   m.scope.setups,
+                           m.scope.sweeps, m.scope.repeats, m.trusted, m.origin};
                  },
                  [](const Cancel& /*m*/) { return json::array({"cancel"}); },
                  [](const Progress& m) -> json {
@@ -61,7 +61,8 @@ size_t bodySize(std::string_view header) {
 Message decode(std::string_view body) {
   const json m = json::from_cbor(body);
   const std::string kind = m.at(0);
-  if (kind == "start") return Start{m.at(1), m.at(2), {m.at(3), m.at(4), m.at(5)}, m.at(6)};
+  if (kind == "start")
+    return Start{m.at(1), m.at(2), {m.at(3), m.at(4), m.at(5)}, m.at(6), m.at(7)};
   if (kind == "cancel") return Cancel{};
   if (kind == "piece") return PieceDone{m.at(1)};
   if (kind == "ended") return Ended{m.at(1)};

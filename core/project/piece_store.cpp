@@ -88,12 +88,12 @@ void PieceStore::loadMissing(Results& results) const {
 }
 
 void PieceStore::shrinkTo(uintmax_t bytes) const {
+  removeAbandonedDrafts(folder_);
   // Another window may be deleting the same files, so errors only skip a file.
   std::error_code error;
   std::vector<std::pair<fs::file_time_type, fs::path>> files;
   for (const auto& entry : fs::directory_iterator(folder_, error)) {
-    // A killed worker leaves parts behind.
-    if (entry.path().extension() == ".piece" || entry.path().extension() == ".part")
+    if (entry.path().extension() == ".piece")
       files.emplace_back(entry.last_write_time(error), entry);
   }
   std::ranges::sort(files, std::greater());

@@ -74,9 +74,11 @@ struct Project {
   LabSettings lab = {};
   /// From a run folder: each variant of the study as it was resolved then. Edits clear it.
   std::vector<std::string> recordedVariants = {};
-  /// From a run folder: the version that computed it. Its results get keys of their own, so that
-  /// they never pass for this version's.
+  /// From a run folder: the version that computed it.
   std::string writtenBy = version();
+  /// Part of every key, to keep apart results that this program would compute otherwise. It is
+  /// never saved.
+  std::string origin = {};
 
   /// The index of the sweep of that name, or -1.
   int findSweep(std::string_view name) const;

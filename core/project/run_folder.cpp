@@ -5,6 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/project/project_file.h"
 #include "core/project/tables.h"
 
@@ -17,7 +18,8 @@ namespace fs = std::filesystem;
 constexpr const char* kProjectFile = "run.toml";
 
 /// All of a project that its files and tables depend on.
-std::string identityOf(const Project& project) {
+std::string identityOf(Project project) {
+  project.origin.clear();
   const Project layout = {
       .seed = project.seed, .seeds = project.seeds, .transfers = project.transfers};
   std::string identity = portableText(layout);
@@ -52,6 +54,19 @@ void checkHolds(const fs::path& folder, const Project& project) {
   }
 }
 
+/// The text of a run's record. The window can add to an older version's run, and export it.
+std::string recordOf(const Project& project) {
+  if (project.writtenBy == version()) return resolvedText(project);
+  return fmt::format(
+      "# Exported by Ballast {}, which computed any result that was added to it.\n{}", version(),
+      resolvedText(project));
+}
+
+uint64_t fingerprintOf(const Training& training) {
+  const std::span<const float> weights = training.policy.network.parameters();
+  return stableHash({reinterpret_cast<const char*>(weights.data()), weights.size_bytes()});
+}
+
 }  // namespace
 
 PieceStore claimRunFolder(const fs::path& folder, const Project& project) {
@@ -69,7 +84,9 @@ PieceStore claimRunFolder(const fs::path& folder, const Project& project) {
                                    folder.string(), name));
     }
   }
-  if (fs::exists(file) || !createFile(file, resolvedText(project))) checkHolds(folder, project);
+  if (fs::exists(file) || !createFile(file, recordOf(project))) checkHolds(folder, project);
+  for (const char* part : {".", "policies", "sweeps", "tables"})
+    removeAbandonedDrafts(folder / part);
   return {PieceStore::Kind::RunFolder, folder};
 }
 
@@ -81,6 +98,30 @@ Results openRunFolder(const fs::path& folder) {
   Results results(recordIn(folder));
   PieceStore(PieceStore::Kind::RunFolder, folder).loadMissing(results);
   return results;
+}
+
+Results openRunFolder(const fs::path& folder, const PieceStore& cache) {
+  Results run = openRunFolder(folder);
+  Project project = run.project();
+  bool isForeign = project.writtenBy != version();
+  std::vector<uint64_t> fingerprints;
+  Results cached(project);
+  for (const Piece piece : run.pieces()) {
+    const Training* own = piece.isTraining() ? run.training(piece.setup, piece.repeat) : nullptr;
+    if (own == nullptr) continue;
+    fingerprints.push_back(fingerprintOf(*own));
+    if (isForeign || !cache.load(cached, piece)) continue;
+    const Training* ours = cached.training(piece.setup, piece.repeat);
+    isForeign = ours == nullptr || fingerprintOf(*ours) != fingerprints.back();
+    cached.set(piece, nullptr);
+  }
+  if (!isForeign) return run;
+
+  project.origin = fmt::format("from {} {}\n", project.writtenBy,
+                               stableHash(fmt::to_string(fmt::join(fingerprints, " "))));
+  Results apart(std::move(project));
+  for (const Piece piece : run.pieces()) apart.set(piece, run.content(piece));
+  return apart;
 }
 
 bool isRunRecord(const fs::path& file) {

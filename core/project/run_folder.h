@@ -11,6 +11,11 @@ PieceStore claimRunFolder(const std::filesystem::path& folder, const Project& pr
 /// The folder's project with all that it has finished. Throws InputError if it is no run folder.
 Results openRunFolder(const std::filesystem::path& folder);
 
+/// The same, with keys that are safe in `cache`. Another version, or a processor with other vector
+/// instructions, trains other policies from the same settings. Such a run gets an origin, so that
+/// its results and ours never pass for each other.
+Results openRunFolder(const std::filesystem::path& folder, const PieceStore& cache);
+
 /// Whether `file` is the project that a run folder holds.
 bool isRunRecord(const std::filesystem::path& file);
 

@@ -110,10 +110,6 @@ class Layout {
   }
 
  private:
-  std::string origin() const {
-    return project_.writtenBy == version() ? "" : fmt::format("from {}\n", project_.writtenBy);
-  }
-
   /// The variant's levels, with -1 for each dimension along which `keys` is the same throughout.
   std::vector<int> levelsThatMatter(size_t variant, const std::vector<uint64_t>& keys) const {
     std::vector<int> levels = variants_[variant].levels;
@@ -157,7 +153,7 @@ class Layout {
       if (project_.breaking.enabled && setup.hasTraining()) setup.breaking = project_.breaking;
       setup.parent = parentOf(setup.agent, variants_[v]);
       addKeys(setup, setup.parent < 0
-                         ? origin()
+                         ? project_.origin
                          : fmt::format("continues {}\n", setups_[setup.parent].policyKey));
       groupKeys.push_back(groupKey(setup));
       keys.push_back(stableHash(fmt::format("{} {}", setup.policyKey, groupKeys.back())));
@@ -207,7 +203,7 @@ class Layout {
       random.agent = {.name = "Random", .source = Agent::Source::Random};
       random.declared = random.parent = -1;
       random.breaking.reset();
-      addKeys(random, origin());
+      addKeys(random, project_.origin);
       setups_.push_back(std::move(random));
     }
     for (Setup& setup : setups_) setup.baseline = baselines[setup.group];
@@ -235,7 +231,7 @@ class Layout {
         side.parent = continues ? index : -1;
         side.agent.name = setups_[index].agent.name + (continues ? " onward" : " afresh");
         addKeys(side, continues ? fmt::format("onward from {}\n", setups_[index].policyKey)
-                                : "afresh\n" + origin());
+                                : "afresh\n" + project_.origin);
         setups_.push_back(side);
       }
     }

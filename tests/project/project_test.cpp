@@ -308,15 +308,37 @@ x = { over = "mass", values = [
   }
 
   void anOlderVersionsResultsDoNotPassForOurs() {
+    const QTemporaryDir scratch;
+    const std::filesystem::path exported = scratch.filePath("exported").toStdString();
     const auto folder = sourcePath("tests/data/stored/0.1.0");
-    const Results old = openRunFolder(folder);
+    const Results old =
+        openRunFolder(folder, {PieceStore::Kind::Cache, scratch.path().toStdString()});
+    QVERIFY(old.missing().empty());
     Results ours(loadProject(folder / "run.toml"));
     ours.adopt(old);
     QCOMPARE(ours.missing().size(), ours.pieces().size());
-    // The window's worker gets the project as text, and must find the old policies for a new sweep.
-    Results inWorker(parseProject(resolvedText(old.project())));
-    inWorker.adopt(old);
-    QVERIFY(inWorker.missing().empty());
+
+    exportRunFolder(old, exported);
+    exportRunFolder(old, exported);
+    VERIFY_CONTAINS(contentOf(exported / "run.toml"),
+                    std::string("Exported by Ballast ") + version());
+    QCOMPARE(openRunFolder(exported).project().writtenBy, "0.1.0");
+  }
+
+  void aRunRemovesOnlyOldDraftsOfItsOwn() {
+    namespace fs = std::filesystem;
+    const QTemporaryDir scratch;
+    const fs::path folder = scratch.path().toStdString();
+    const Results run = openRunFolder(sourcePath("tests/data/stored/0.2.0"));
+    exportRunFolder(run, folder);
+    const fs::path abandoned = folder / "sweeps/.0123456789abcdef.part";
+    const fs::path beingWritten = folder / "sweeps/.fedcba9876543210.part";
+    const fs::path usersOwn = folder / ".my-lecture-notes.part";
+    for (const fs::path& file : {abandoned, beingWritten, usersOwn}) writeFile(file, "");
+    for (const fs::path& file : {abandoned, usersOwn})
+      fs::last_write_time(file, fs::file_time_type::clock::now() - std::chrono::hours(2));
+    claimRunFolder(folder, run.project());
+    QVERIFY(!fs::exists(abandoned) && fs::exists(beingWritten) && fs::exists(usersOwn));
   }
 
   void aDeeplyNestedFileIsRefused() {

@@ -246,6 +246,34 @@ class WindowTest : public QObject {
     QVERIFY(bench.session.results().has({1, 1, 0}) && !bench.session.worker().isBusy());
   }
 
+  void aRunFromAnotherMachineKeepsItsOwnPolicies() {
+    Workbench bench(project_);
+    bench.click("run");
+    bench.finishJobs();
+    // Other vector instructions give other weights for the same settings. These always push left.
+    const Results local = bench.session.results();
+    Results elsewhere(local.project());
+    Training other = *local.training(0, 0);
+    other.policy.network.scaleOutputs(0);
+    elsewhere.set({0, 0}, std::make_shared<const PieceContent>(other));
+    const QString run = folder_.filePath("from the cluster");
+    exportRunFolder(elsewhere, toPath(run));
+
+    bench.window.start(run);
+    Workbench::waitFor([&] { return bench.session.document().file().empty(); }, "it did not open");
+    bench.click("run");
+    bench.finishJobs();
+    const Setup& setup = local.setups()[0];
+    const double expected =
+        gridMean(runSweep(*setup.task, other.policy, setup.sweeps[0], {local.seedOf(0)}));
+    QVERIFY(expected != gridMean(*local.scores(0, 0, 0)));
+    QCOMPARE(gridMean(*bench.session.results().scores(0, 0, 0)), expected);
+
+    bench.window.start(project_);
+    Workbench::waitFor([&] { return bench.session.results().missing().empty(); }, "no cache");
+    QCOMPARE(bench.session.results().gridMeans(0, 0), local.gridMeans(0, 0));
+  }
+
   void badInputIsRefusedAndChangesNothing() {
     Workbench bench(project_);
     selectInTree(bench, "<b>DR & co");

@@ -108,6 +108,8 @@ QString introduction(const Results& results) {
                      .arg(version())
                      .arg(results.project().seeds)
                      .arg(results.project().seed);
+  if (const std::string& writer = results.project().writtenBy; writer != version())
+    text += QObject::tr("\nThe run comes from Ballast %1.").arg(qt(writer));
   if (const size_t missing = results.missing().size(); missing > 0) {
     text += QObject::tr("\nThe run is not complete: %1 of its %2 trainings and sweeps are missing.")
                 .arg(missing)

@@ -167,17 +167,20 @@ void Session::selectAgent(int agent, const std::vector<int>& levels, Selection::
 
 void Session::openResults(const Results& results) {
   document_.reset(results.project(), {});
-  results_->adopt(results);
+  // The run's own pieces come before any of the same key from the project that was open.
+  for (const Piece piece : results.pieces()) {
+    if (results.has(piece)) results_->set(piece, results.content(piece));
+  }
   announceResults();
   // The worker reads only the cache, and may need these policies for a new sweep.
   background_.run([results, cache = cache_] { cache.saveAll(results); }, [](const QString&) {});
 }
 
 void Session::run(const QString& title, Scope scope, Worker::Origin origin) {
-  worker_.enqueue(
-      {title,
-       {resolvedText(project()), cacheFolder_.string(), std::move(scope), TorchProgram::trusted()},
-       origin});
+  worker_.enqueue({title,
+                   {resolvedText(project()), cacheFolder_.string(), std::move(scope),
+                    TorchProgram::trusted(), project().origin},
+                   origin});
 }
 
 void Session::loadFromCache() {

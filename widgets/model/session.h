@@ -57,7 +57,9 @@ class Session : public QObject, public ResultSource {
   /// Selects an agent as it is in a variant.
   void selectAgent(int agent, const std::vector<int>& levels, Selection::Kind kind);
 
-  /// Opens results that were computed elsewhere, as an unsaved project.
+  const PieceStore& cache() const { return cache_; }
+  /// Opens results that were computed elsewhere, as an unsaved project. Their keys must be safe in
+  /// the cache.
   void openResults(const Results& results);
   /// Computes what is missing. It waits for the jobs before it.
   void run(const QString& title, Scope scope = {}, Worker::Origin origin = Worker::Origin::User);

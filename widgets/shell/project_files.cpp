@@ -126,14 +126,16 @@ void ProjectFiles::open(const fs::path& path) {
 
 void ProjectFiles::openRunFolder(const fs::path& folder) {
   const auto results = std::make_shared<std::optional<Results>>();
-  session_.background().run([results, folder] { *results = ballast::openRunFolder(folder); },
-                            [this, results, folder](const QString& error) {
-                              if (!*results)
-                                showError(window_, tr("The folder was not opened"), error);
-                              if (!*results || !mayLeave()) return;
-                              session_.openResults(**results);
-                              remember(folder);
-                            });
+  session_.background().run(
+      [results, folder, cache = session_.cache()] {
+        *results = ballast::openRunFolder(folder, cache);
+      },
+      [this, results, folder](const QString& error) {
+        if (!*results) showError(window_, tr("The folder was not opened"), error);
+        if (!*results || !mayLeave()) return;
+        session_.openResults(**results);
+        remember(folder);
+      });
 }
 
 void ProjectFiles::finishTyping() const {
