@@ -33,7 +33,7 @@ void work(const std::stop_token& stop, const message::Start& start) {
   try {
     for (const uint64_t program : start.trusted) TorchProgram::trust(program);
     Project project = parseProject(start.project);
-    project.origin = start.origin;
+    project.provenance = start.provenance;
     Results results(std::move(project));
     const auto onSnapshot = [&](Piece piece, const Training& training) {
       const Training light = {training.policy, training.logDeviation, {}, training.curve};

@@ -46,6 +46,7 @@ class Draft {
   }
   const fs::path& path() const { return path_; }
 
+  /// Whether the constructor can have made that name: a dot, 16 digits and ".part".
   static bool isOne(const fs::path& file) {
     const std::string name = file.filename().string();
     return name.size() == 22 && name.starts_with('.') && name.ends_with(".part") &&

@@ -31,7 +31,7 @@ std::string encode(const Message& message) {
   const json stored = std::visit(
       Overloaded{[](const Start& m) -> json {
                    return {"start",        m.project,       m.cache,   m.scope.setups,
-                           m.scope.sweeps, m.scope.repeats, m.trusted, m.origin};
+                           m.scope.sweeps, m.scope.repeats, m.trusted, m.provenance};
                  },
                  [](const Cancel& /*m*/) { return json::array({"cancel"}); },
                  [](const Progress& m) -> json {

@@ -30,7 +30,7 @@ struct Start {
   std::string cache;    ///< The folder that the pieces go to.
   Scope scope;
   std::vector<uint64_t> trusted = {};  ///< The TorchScript programs that the user has agreed to.
-  std::string origin = {};             ///< The project's, which its text leaves out.
+  std::string provenance = {};         ///< The project's, which its text leaves out.
 };
 struct Cancel {};
 

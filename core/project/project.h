@@ -78,7 +78,7 @@ struct Project {
   std::string writtenBy = version();
   /// Part of every key, to keep apart results that this program would compute otherwise. It is
   /// never saved.
-  std::string origin = {};
+  std::string provenance = {};
 
   /// The index of the sweep of that name, or -1.
   int findSweep(std::string_view name) const;

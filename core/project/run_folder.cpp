@@ -19,7 +19,7 @@ constexpr const char* kProjectFile = "run.toml";
 
 /// All of a project that its files and tables depend on.
 std::string identityOf(Project project) {
-  project.origin.clear();
+  project.provenance.clear();
   const Project layout = {
       .seed = project.seed, .seeds = project.seeds, .transfers = project.transfers};
   std::string identity = portableText(layout);
@@ -117,8 +117,8 @@ Results openRunFolder(const fs::path& folder, const PieceStore& cache) {
   }
   if (!isForeign) return run;
 
-  project.origin = fmt::format("from {} {}\n", project.writtenBy,
-                               stableHash(fmt::to_string(fmt::join(fingerprints, " "))));
+  project.provenance = fmt::format("from {} {}\n", project.writtenBy,
+                                   stableHash(fmt::to_string(fmt::join(fingerprints, " "))));
   Results apart(std::move(project));
   for (const Piece piece : run.pieces()) apart.set(piece, run.content(piece));
   return apart;

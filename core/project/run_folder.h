@@ -12,8 +12,8 @@ PieceStore claimRunFolder(const std::filesystem::path& folder, const Project& pr
 Results openRunFolder(const std::filesystem::path& folder);
 
 /// The same, with keys that are safe in `cache`. Another version, or a processor with other vector
-/// instructions, trains other policies from the same settings. Such a run gets an origin, so that
-/// its results and ours never pass for each other.
+/// instructions, trains other policies from the same settings. Such a run gets a provenance, so
+/// that its results and ours never pass for each other.
 Results openRunFolder(const std::filesystem::path& folder, const PieceStore& cache);
 
 /// Whether `file` is the project that a run folder holds.

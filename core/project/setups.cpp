@@ -153,7 +153,7 @@ class Layout {
       if (project_.breaking.enabled && setup.hasTraining()) setup.breaking = project_.breaking;
       setup.parent = parentOf(setup.agent, variants_[v]);
       addKeys(setup, setup.parent < 0
-                         ? project_.origin
+                         ? project_.provenance
                          : fmt::format("continues {}\n", setups_[setup.parent].policyKey));
       groupKeys.push_back(groupKey(setup));
       keys.push_back(stableHash(fmt::format("{} {}", setup.policyKey, groupKeys.back())));
@@ -203,7 +203,7 @@ class Layout {
       random.agent = {.name = "Random", .source = Agent::Source::Random};
       random.declared = random.parent = -1;
       random.breaking.reset();
-      addKeys(random, project_.origin);
+      addKeys(random, project_.provenance);
       setups_.push_back(std::move(random));
     }
     for (Setup& setup : setups_) setup.baseline = baselines[setup.group];
@@ -231,7 +231,7 @@ class Layout {
         side.parent = continues ? index : -1;
         side.agent.name = setups_[index].agent.name + (continues ? " onward" : " afresh");
         addKeys(side, continues ? fmt::format("onward from {}\n", setups_[index].policyKey)
-                                : "afresh\n" + project_.origin);
+                                : "afresh\n" + project_.provenance);
         setups_.push_back(side);
       }
     }

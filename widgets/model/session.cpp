@@ -179,7 +179,7 @@ void Session::openResults(const Results& results) {
 void Session::run(const QString& title, Scope scope, Worker::Origin origin) {
   worker_.enqueue({title,
                    {resolvedText(project()), cacheFolder_.string(), std::move(scope),
-                    TorchProgram::trusted(), project().origin},
+                    TorchProgram::trusted(), project().provenance},
                    origin});
 }
 
