@@ -17,7 +17,7 @@ QStringList lessonsIn(const QDir& folder) {
   for (const QFileInfo& entry : folder.entryInfoList({"*.md"}, QDir::Files)) {
     if (QFile::exists(Lesson{entry.filePath()}.projectFile())) files << entry.absoluteFilePath();
   }
-  QCollator byName(QLocale(QLocale::English));
+  QCollator byName(QLocale{QLocale::English});
   byName.setNumericMode(true);  // so that 10 follows 9
   std::ranges::sort(files, byName);
   return files;
