@@ -87,6 +87,12 @@ void Results::adopt(const Results& other) {
   }
 }
 
+void Results::overwriteWith(const Results& other) {
+  for (const Piece piece : other.pieces()) {
+    if (other.has(piece)) set(piece, other.content(piece));
+  }
+}
+
 const Training* Results::training(int setup, int repeat) const {
   return std::get_if<Training>(content({setup, repeat}).get());
 }

@@ -60,6 +60,9 @@ class Results {
   void set(Piece piece, std::shared_ptr<const PieceContent> content);
   /// Takes over the pieces of `other` that are still valid for this project.
   void adopt(const Results& other);
+  /// Takes every piece that `other` has, in place of its own. Their projects may differ in keys
+  /// only.
+  void overwriteWith(const Results& other);
 
   /// Each is null while it is missing.
   const Training* training(int setup, int repeat) const;

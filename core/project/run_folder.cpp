@@ -105,7 +105,7 @@ Results openRunFolder(const fs::path& folder, const PieceStore& cache) {
   Project project = run.project();
   bool isForeign = project.writtenBy != version();
   std::vector<uint64_t> fingerprints;
-  Results cached(project);
+  Results cached = run;
   for (const Piece piece : run.pieces()) {
     const Training* own = piece.isTraining() ? run.training(piece.setup, piece.repeat) : nullptr;
     if (own == nullptr) continue;
@@ -120,7 +120,7 @@ Results openRunFolder(const fs::path& folder, const PieceStore& cache) {
   project.provenance = fmt::format("from {} {}\n", project.writtenBy,
                                    stableHash(fmt::to_string(fmt::join(fingerprints, " "))));
   Results apart(std::move(project));
-  for (const Piece piece : run.pieces()) apart.set(piece, run.content(piece));
+  apart.overwriteWith(run);
   return apart;
 }
 

@@ -319,7 +319,7 @@ x = { over = "mass", values = [
     QCOMPARE(ours.missing().size(), ours.pieces().size());
 
     exportRunFolder(old, exported);
-    exportRunFolder(old, exported);
+    exportRunFolder(old, exported);  // the folder knows its own run, whatever its keys
     VERIFY_CONTAINS(contentOf(exported / "run.toml"),
                     std::string("Exported by Ballast ") + version());
     QCOMPARE(openRunFolder(exported).project().writtenBy, "0.1.0");

@@ -168,9 +168,7 @@ void Session::selectAgent(int agent, const std::vector<int>& levels, Selection::
 void Session::openResults(const Results& results) {
   document_.reset(results.project(), {});
   // The run's own pieces come before any of the same key from the project that was open.
-  for (const Piece piece : results.pieces()) {
-    if (results.has(piece)) results_->set(piece, results.content(piece));
-  }
+  results_->overwriteWith(results);
   announceResults();
   // The worker reads only the cache, and may need these policies for a new sweep.
   background_.run([results, cache = cache_] { cache.saveAll(results); }, [](const QString&) {});
